@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from lupi.auditing.run import audit
     from lupi.methods.distillation import DistillationClassifier, DistillationRegressor
     from lupi.methods.margin_transfer import MarginTransferSVM
+    from lupi.methods.splitter import LabelledSplit
     from lupi.methods.svm_plus import SVMPlus
     from lupi.methods.tram import TRAMClassifier, TRAMRegressor
     from lupi.runs.results import read_result
@@ -16,6 +17,7 @@ __all__ = [
     "AuditResult",
     "DistillationClassifier",
     "DistillationRegressor",
+    "LabelledSplit",
     "MarginTransferSVM",
     "SVMPlus",
     "TRAMClassifier",
@@ -29,6 +31,7 @@ _MODULE_OF = {
     "AuditResult": "lupi.auditing.result",
     "DistillationClassifier": "lupi.methods.distillation",
     "DistillationRegressor": "lupi.methods.distillation",
+    "LabelledSplit": "lupi.methods.splitter",
     "MarginTransferSVM": "lupi.methods.margin_transfer",
     "SVMPlus": "lupi.methods.svm_plus",
     "TRAMClassifier": "lupi.methods.tram",

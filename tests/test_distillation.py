@@ -24,7 +24,7 @@ from sklearn.model_selection import (
     cross_val_predict,
     cross_val_score,
 )
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
@@ -156,7 +156,7 @@ def test_out_of_fold_labels_stop_a_teacher_from_repeating_y(data):
 
 def test_a_class_that_no_soft_label_names_keeps_its_column(data):
     X, Z, y = data
-    y[0] = -1  # one row only, so its own fold's teacher never meets it
+    y[0] = -2  # one row only, so its own fold's teacher never meets it
     teacher = DecisionTreeClassifier(min_samples_leaf=1, random_state=0)
     Z[0] = 100
     model = DistillationClassifier(teacher, cv=KFold(3), imitation=1).fit(X, y, Z)
@@ -265,7 +265,7 @@ def test_methods_follow_the_student():
         ({"teacher_sees": "x"}, "teacher_sees must be"),
         ({"teacher": Ridge()}, "teacher must be a scikit-learn classifier"),
         ({"student": "trees"}, "student must be a scikit-learn classifier"),
-        ({"student": KNeighborsClassifier()}, "KNeighborsClassifier.fit takes no sample_weight"),
+        ({"soft_labels_as": "copies"}, "soft_labels_as must be one of"),
         ({"cv": ShuffleSplit(3, random_state=0)}, "exactly once"),
     ],
 )

@@ -112,7 +112,7 @@ def score_fold(training: Training, test: Problem, arms: Sequence[Arm]) -> Scored
         for arm in arms:
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
-                warnings.filterwarnings("ignore", "fit got no `privileged`")
+                warnings.filterwarnings("ignore", "fit got no `privileged`|y holds -1")
                 try:
                     score = training.metric.score(training.fit(arm), _inputs(arm[1], x, z), y)
                 except (ValueError, TypeError, AttributeError) as error:

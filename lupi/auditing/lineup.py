@@ -91,6 +91,7 @@ class Lineup:
             teacher_sees=sees,
             allow_unlabelled=True,
             scale_privileged=False,
+            soft_labels_as="weights" if self.model is None else "auto",
         )
         penalty = "teacher__C" if self.classify else "teacher__alpha"
         return Candidate(estimator, {"imitation": [0.5, 1], penalty: [1, 0.1, 10]})

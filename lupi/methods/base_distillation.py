@@ -2,26 +2,48 @@
 
 import warnings
 from abc import ABCMeta, abstractmethod
+from functools import cache
+from inspect import signature
 from numbers import Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-import pandas as pd
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_consistent_length, get_tags
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from lupi.arrays import Array
-from lupi.methods.inputs import Table, as_privileged, as_table, side_by_side, standardised
-from lupi.methods.weighted import fit_weighted
+from lupi.methods.any_model import (
+    Arguments,
+    first_that_works,
+    fit_last_step,
+    last_step,
+)
+from lupi.methods.inputs import (
+    Table,
+    as_privileged,
+    as_table,
+    count_rows,
+    is_documents,
+    side_by_side,
+)
+from lupi.methods.labels import Labels, Spelling, labelled_rows, numbered, numbered_too
+from lupi.methods.lessons import Lesson
+from lupi.methods.student import DRAWS, ROUNDED, WEIGHTS, Student, fit_student
+from lupi.methods.teacher import fit_teacher, teach_from, warn_if_unweighted
+
+Folds = list[tuple[Array, Array]]
 
 
 class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
     """The three steps: fit the teacher, let it label the rows, fit the student."""
 
-    __metadata_request__fit: ClassVar = {"privileged": True}
+    # A routed sample_weight is for the scorer alone, unless this or its student asks for it.
+    __metadata_request__fit: ClassVar = {"privileged": True, "sample_weight": False}
+    soft_labels_as = "auto"  # for a saved model that has no such parameter
 
     def __init__(
         self,
@@ -33,6 +55,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         cv: Any = None,
         allow_unlabelled: bool = False,
         scale_privileged: bool = True,
+        soft_labels_as: str = "auto",
     ) -> None:
         self.teacher = teacher
         self.student = student
@@ -41,109 +64,183 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         self.cv = cv
         self.allow_unlabelled = allow_unlabelled
         self.scale_privileged = scale_privileged
+        self.soft_labels_as = soft_labels_as
 
-    def fit(self, X: Any, y: Any, privileged: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, privileged: Any = None, sample_weight: Any = None, **arguments: Any
+    ) -> Self:
         """Fit the teacher and then the student.
 
         Parameters
         ----------
-        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+        X : array, sparse matrix or frame of shape (n_rows, n_features), or n_rows texts
         y : array of shape (n_rows,)
-        privileged : array, sparse matrix or DataFrame of shape (n_rows, n_privileged) or (n_rows,)
+        privileged : as X, or a vector of shape (n_rows,)
             Matched to X by position. Without it, this warns and fits the student to X and y alone.
+        sample_weight : array of shape (n_rows,), optional
+            For the teacher and the student. In a pipeline of yours, the last step gets it.
+        **arguments
+            For the student's `fit`, as you would give them to it, such as `eval_set`. One that
+            has an entry for each row goes with its row.
         """
         self._check_parameters()
-        validate_data(self, X, y, skip_check_array=True)
-        X = as_table(X, "X")
-        labelled, labels = self._labelled(y)
+        X = self._checked(X, y=y)
+        known = self._labelled(y)
+        lacks_unlabelled = self.allow_unlabelled and len(known.rows) == count_rows(X)
+        known = known._replace(values=self._check_labels(known.values, lacks_unlabelled))
         check_consistent_length(X, y)
-        student = clone(self._or_default(self.student))
+        weights = None
+        if sample_weight is not None:
+            weights = _check_sample_weight(sample_weight, np.empty(count_rows(X)))
+            if self.student is None:  # so that a weight of 2 is the row twice
+                arguments["standardscaler__sample_weight"] = weights
         if privileged is None:
             warnings.warn(
                 "fit got no `privileged`, so the student learns from X and y alone.", stacklevel=2
             )
             self.teacher_, self.soft_labels_ = None, None
-            self.student_ = student.fit(_safe_indexing(X, labelled), labels)
-            return self
-
-        view = as_privileged(privileged, X.shape[0])
-        if self.scale_privileged:
-            view = standardised(view)
-        if self.teacher_sees == "xz":
-            view = side_by_side(X, view)
-        self.teacher_, self.soft_labels_ = self._teach(view, labelled, labels)
-
-        # The loss is linear in its target, so (1 - λ) hard + λ soft is one blended target.
-        # An unlabelled row has the soft term only, and so weighs λ.
-        blended = self.imitation * self.soft_labels_
-        blended[labelled] += (1 - self.imitation) * self._encode(labels)
-        totals = np.full(X.shape[0], float(self.imitation))
-        totals[labelled] = 1.0
-        fit_weighted(student, X, (labelled, labels), *self._student_rows(blended, totals))
-        self.student_ = student
+        else:
+            teacher, folds = self._or_default(self.teacher), self._folds(known)
+            if weights is not None:
+                warn_if_unweighted(teacher)
+            self.teacher_, self.soft_labels_ = teach_from(
+                as_privileged(privileged, count_rows(X)),
+                teacher,
+                lambda z: first_that_works(
+                    lambda spell: self._teach(X, z, known, folds, spell, weights),
+                    self._spellings(known),
+                ),
+                scale=self.scale_privileged,
+            )
+        self.student_, self.soft_labels_as_, reason = first_that_works(
+            lambda spell: self._learn(X, known, spell, weights, arguments), self._spellings(known)
+        )
+        self._warn_of_limits(reason)
         return self
 
     def predict(self, X: Any) -> Any:
         """Return the student's predictions. Privileged features play no part."""
-        return self._ask_student("predict", X)
+        return np.ravel(self._ask_student("predict", X))
+
+    def get_metadata_routing(self) -> Any:
+        """Return what `fit` asks for: `privileged`, and whatever the student asks for."""
+        request, student = super().get_metadata_routing(), self._or_default(self.student)
+        names = signature(last_step(student).fit).parameters
+        for name in get_routing_for_object(student).consumes("fit", names):
+            if not request.fit.requests.get(name):
+                request.fit.add_request(param=name, alias=True)
+        return request
+
+    def _teach(
+        self,
+        X: Table,
+        z: Table,
+        known: Labels,
+        folds: Folds,
+        spell: Spelling,
+        weights: Array | None,
+    ) -> tuple[Any, Array]:
+        """Return the teacher of all labelled rows, and a soft label for every row."""
+        view = side_by_side(X, z) if self.teacher_sees == "xz" else z
+
+        def taught(part: Any, asked: Table) -> tuple[Any, Array]:
+            rows, labels = known.rows[part], known.values[part]
+            teacher = fit_teacher(
+                self._or_default(self.teacher),
+                _safe_indexing(view, rows),
+                spell(labels),
+                None if weights is None else weights[rows],
+            )
+            return teacher, self._soft_labels(teacher, asked, labels)
+
+        teacher, soft = taught(slice(None), view)
+        for fit, test in folds:
+            soft[known.rows[test]] = taught(fit, _safe_indexing(view, known.rows[test]))[1]
+        if not np.isfinite(soft).all():
+            raise ValueError("Some of its predictions are not finite numbers.")
+        return teacher, soft
+
+    def _folds(self, known: Labels) -> Folds:
+        if self.cv is None:
+            return []
+        labels = self._spellings(known)[-1](known.values)
+        folds = list(
+            check_cv(self.cv, labels, classifier=is_classifier(self)).split(labels, labels)
+        )
+        held_out = np.sort(np.concatenate([test for _, test in folds]))
+        if not np.array_equal(held_out, np.arange(len(labels))):
+            raise ValueError("cv must hold out every labelled row exactly once.")
+        return folds
+
+    def _learn(
+        self, X: Table, known: Labels, spell: Spelling, weights: Array | None, arguments: Arguments
+    ) -> Student:
+        lessons = cache(lambda form: self._lesson(known, count_rows(X), spell, form))
+        form = self.soft_labels_as
+        if form == "auto" and self.student is None:  # the default is known to honour weights
+            form = WEIGHTS
+        finished: list[Student] = []
+
+        def finish(step: Any, table: Table, passed: Arguments) -> Any:
+            if weights is not None:
+                passed = {**passed, "sample_weight": weights * passed.get("sample_weight", 1)}
+            finished.append(fit_student(step, table, lessons, passed, form))
+            return finished[0].model
+
+        own = numbered_too(arguments, known.values) if spell is numbered else arguments
+        student = self._or_default(self.student)
+        whole = fit_last_step(student, X, known.rows, spell(known.values), own, finish)
+        return finished[0]._replace(model=whole)
+
+    def _taught(self, n_rows: int) -> tuple[float, Any]:
+        """Return λ and the soft labels. The twin has neither."""
+        if self.soft_labels_ is None:
+            return 0.0, np.zeros((n_rows, 1))
+        return float(self.imitation), self.soft_labels_.reshape(n_rows, -1)
+
+    def _checked(self, X: Any, **options: Any) -> Table:
+        table = as_table(X, "X")
+        # Texts have no columns to count.
+        validate_data(self, [""] if is_documents(table) else X, skip_check_array=True, **options)
+        return table
 
     def _ask_student(self, method: str, X: Any) -> Any:
         check_is_fitted(self, "student_")
-        table = as_table(X, "X")
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return getattr(self.student_, method)(table)
+        return getattr(self.student_, method)(self._checked(X, reset=False))
 
     def _check_parameters(self) -> None:
         if self.teacher_sees not in ("z", "xz"):
             raise ValueError(f"teacher_sees must be 'z' or 'xz', got {self.teacher_sees!r}.")
         if not (isinstance(self.imitation, Real) and 0 <= self.imitation <= 1):
             raise ValueError(f"imitation must be between 0 and 1, got {self.imitation!r}.")
+        if self.soft_labels_as not in (forms := ("auto", WEIGHTS, ROUNDED, DRAWS)):
+            raise ValueError(f"soft_labels_as must be one of {forms}, got {self.soft_labels_as!r}.")
         kind = get_tags(self._default()).estimator_type
         for role in ("teacher", "student"):
             estimator = self._or_default(getattr(self, role))
             if not hasattr(estimator, "fit") or get_tags(estimator).estimator_type != kind:
                 raise ValueError(f"{role} must be a scikit-learn {kind}, got {estimator!r}.")
 
-    def _labelled(self, y: Any) -> tuple[Array, Array]:
-        """Return the positions of the labelled rows, and their labels."""
-        positions, labels = _drop_missing(y)
-        if (missing := len(np.asarray(y)) - len(positions)) and not self.allow_unlabelled:
+    def _labelled(self, y: Any) -> Labels:
+        known = labelled_rows(y)
+        if (missing := len(np.asarray(y)) - len(known.rows)) and not self.allow_unlabelled:
             raise ValueError(
                 f"y contains NaN or None in {missing} rows. To let the teacher label them, set "
                 "allow_unlabelled=True."
             )
-        if len(positions) == 0:
+        if len(known.rows) == 0:
             raise ValueError("y holds no labels.")
-        return positions, self._check_labels(labels)
-
-    def _teach(self, view: Table, labelled: Array, labels: Array) -> tuple[Any, Array]:
-        """Return the teacher of all labelled rows, and a soft label for every row."""
-        template, known = self._or_default(self.teacher), _safe_indexing(view, labelled)
-        try:
-            teacher = clone(template).fit(known, labels)
-        except ValueError as error:
-            raise ValueError(f"The teacher cannot be fitted to `privileged`: {error}") from error
-        soft = self._soft_labels(teacher, view)
-        if self.cv is not None:
-            splitter = check_cv(self.cv, labels, classifier=is_classifier(self))
-            folds = list(splitter.split(known, labels))
-            held_out = np.sort(np.concatenate([test for _, test in folds]))
-            if not np.array_equal(held_out, np.arange(len(labels))):
-                raise ValueError("cv must hold out every labelled row exactly once.")
-            for fit, test in folds:
-                other = clone(template).fit(_safe_indexing(known, fit), labels[fit])
-                soft[labelled[test]] = self._soft_labels(other, _safe_indexing(known, test))
-        return teacher, soft
+        return known
 
     def _or_default(self, estimator: Any) -> Any:
         return self._default() if estimator is None else estimator
 
-    def _score_labelled(self, score: Any, X: Any, y: Any, sample_weight: Any) -> float:
-        if not self.allow_unlabelled:
-            return float(score(X, y, sample_weight))
-        rows, labels = _drop_missing(y)
+    def _to_score(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array | None]:
+        """Return the labelled rows' labels, predictions and weights."""
+        check_consistent_length(X, y, sample_weight)
+        rows, labels = self._labelled(y)
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        return float(score(_safe_indexing(as_table(X, "X"), rows), labels, weights))
+        return labels, self.predict(_safe_indexing(as_table(X, "X"), rows)), weights
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -157,26 +254,20 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
     def _default(self) -> Pipeline: ...
 
     @abstractmethod
-    def _check_labels(self, labels: Array) -> Array: ...
+    def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array: ...
 
     @abstractmethod
-    def _encode(self, labels: Array) -> Array:
-        """Return hard labels in the form of soft ones."""
+    def _spellings(self, known: Labels) -> list[Spelling]:
+        """Return the ways in which to offer labels to a model, the caller's own first."""
 
     @abstractmethod
-    def _soft_labels(self, teacher: Any, view: Table) -> Array: ...
+    def _soft_labels(self, teacher: Any, view: Table, labels: Array) -> Array:
+        """Ask a teacher that was fitted to `labels`, in some spelling."""
 
     @abstractmethod
-    def _student_rows(self, blended: Array, totals: Array) -> tuple[Array, Array, Array]:
-        """Return rows, targets and weights. `blended` is each target times the row's total."""
+    def _lesson(self, known: Labels, n_rows: int, spell: Spelling, form: str) -> Lesson:
+        """Blend hard and soft labels. An unlabelled row has the soft one only, and so weighs λ."""
 
-
-def _drop_missing(y: Any) -> tuple[Array, Array]:
-    # A list of text and NaN would otherwise become the text "nan".
-    listed = isinstance(y, list | tuple) and np.any(pd.isna(np.asarray(y, dtype=object)))
-    column = column_or_1d(np.asarray(y, dtype=object if listed else None), warn=True)
-    positions = np.flatnonzero(~pd.isna(column))
-    labels = column[positions]
-    if len(positions) < len(column):  # missing values force a wider type on the rest
-        labels = np.asarray(labels.tolist())
-    return positions, labels
+    @abstractmethod
+    def _warn_of_limits(self, reason: str) -> None:
+        """Say if the fitted student cannot be trusted to gain from a good teacher."""

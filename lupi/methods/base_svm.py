@@ -10,7 +10,7 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lupi.arrays import Array
-from lupi.methods.inputs import classes_of
+from lupi.methods.labels import classes_of
 from lupi.svm.kernels import KERNELS, Kernel
 from lupi.svm.problem import Expansion
 

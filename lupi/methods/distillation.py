@@ -1,5 +1,6 @@
 """Generalized distillation (Lopez-Paz et al., 2016) with any scikit-learn teacher and student."""
 
+import warnings
 from collections.abc import Callable
 from numbers import Real
 from typing import Any, Literal
@@ -8,35 +9,51 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import assert_all_finite, check_array
 from sklearn.utils.metaestimators import available_if
 
 from lupi.arrays import Array
+from lupi.methods.any_model import is_frozen, last_step
 from lupi.methods.base_distillation import BaseDistillation
-from lupi.methods.inputs import Table, classes_of
+from lupi.methods.inputs import Table
+from lupi.methods.labels import (
+    MINUS_ONE,
+    Labels,
+    Spelling,
+    as_given,
+    classes_of,
+    numbered,
+    positions_in,
+)
+from lupi.methods.lessons import Lesson, sharpened
+from lupi.methods.student import DRAWS
+
+# What scikit-learn and the boosting libraries call a model's loss.
+LOSS_PARAMETERS = ("loss", "objective", "loss_function")
 
 
 def _student_has(method: str) -> Callable[[BaseDistillation], bool]:
-    return lambda self: hasattr(self._or_default(self.student), method)
+    # Some models, such as a stack, know their methods only once they are fitted.
+    return lambda self: hasattr(getattr(self, "student_", self._or_default(self.student)), method)
 
 
 class DistillationClassifier(ClassifierMixin, BaseDistillation):
     """A classifier on X that learns from a teacher who also saw privileged features.
 
     The student minimises (1 − λ)·loss(y) + λ·loss(s), where s is the teacher's class
-    probabilities at temperature T (Lopez-Paz et al., 2016, arXiv:1511.03643). It gets each row
-    once per class, weighted by that class's share, so any classifier that takes `sample_weight`
-    will do. A student that counts rows (`min_samples_leaf`) or holds some out (early stopping)
-    sees those copies.
+    probabilities at temperature T (Lopez-Paz et al., 2016, arXiv:1511.03643). Any classifier can be
+    the student: see `soft_labels_as`.
 
     Parameters
     ----------
     teacher : classifier, default: standardised logistic regression
         Needs `predict_proba`, or else `decision_function`, whose values are taken as logits.
+        One that was trained elsewhere goes in a `FrozenEstimator`, and gets z in its own units.
     student : classifier, default: standardised logistic regression
-        Its `fit`, or that of a pipeline's last step, must take `sample_weight`.
+        A pipeline fits its transformers to the labelled rows, as it would without a teacher.
     teacher_sees : "z" or "xz", default "z"
         The privileged features alone, as in the released experiments, or X beside them.
     temperature : float, default 1.0
@@ -50,12 +67,18 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         Whether rows whose y is NaN or None are labelled by the teacher, with weight λ.
     scale_privileged : bool, default True
         Whether numeric privileged columns are standardised before the teacher sees them.
+    soft_labels_as : "auto", "weights", "rounded weights" or "draws", default "auto"
+        The student gets a weighted copy of each row for each class, or such copies with their
+        weights rounded to eighths, or each row once with a label drawn for it. "auto" takes the
+        first of these that does the student no harm, which it finds by up to three trial fits,
+        and warns if that is "draws".
 
     Attributes
     ----------
     student_ : the fitted student, which makes all predictions
     teacher_ : the teacher fitted to all labelled rows, or None without `privileged`
     soft_labels_ : array of shape (n_rows, n_classes), or None without `privileged`
+    soft_labels_as_ : the form in which the student got them
     classes_ : array of shape (n_classes,)
 
     Examples
@@ -82,6 +105,7 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         cv: Any = None,
         allow_unlabelled: bool = False,
         scale_privileged: bool = True,
+        soft_labels_as: str = "auto",
     ) -> None:
         super().__init__(
             teacher,
@@ -91,13 +115,22 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
             cv=cv,
             allow_unlabelled=allow_unlabelled,
             scale_privileged=scale_privileged,
+            soft_labels_as=soft_labels_as,
         )
         self.temperature = temperature
+
+    def predict(self, X: Any) -> Any:
+        """Return the student's classes. Privileged features play no part."""
+        predicted = super().predict(X)
+        if positions_in(self.classes_, getattr(self.student_, "classes_", [])) is None:
+            return self.classes_[predicted.astype(int)]
+        return self.classes_[positions_in(self.classes_, predicted)]
 
     @available_if(_student_has("predict_proba"))
     def predict_proba(self, X: Any) -> Any:
         """Return the student's class probabilities, in the order of `classes_`."""
-        return self._ask_student("predict_proba", X)
+        probabilities = self._ask_student("predict_proba", X)
+        return probabilities[:, np.argsort(_columns(self.student_, self.classes_))]
 
     @available_if(_student_has("decision_function"))
     def decision_function(self, X: Any) -> Any:
@@ -106,7 +139,10 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy on the labelled rows."""
-        return self._score_labelled(super().score, X, y, sample_weight)
+        labels, predicted, weights = self._to_score(X, y, sample_weight)
+        if labels.dtype == predicted.dtype == object:  # scikit-learn scores no object but text
+            labels, predicted = labels.astype(str), predicted.astype(str)
+        return float(accuracy_score(labels, predicted, sample_weight=weights))
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -116,35 +152,60 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
     def _default(self) -> Pipeline:
         return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
 
-    def _check_labels(self, labels: Array) -> Array:
-        assert_all_finite(labels, input_name="y")
-        self.classes_ = classes_of(labels)
+    def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array:
+        if labels.dtype.kind == "f":
+            assert_all_finite(labels, input_name="y")
+        self.classes_ = classes_of(labels, lacks_unlabelled=lacks_unlabelled)
         return labels
 
-    def _encode(self, labels: Array) -> Array:
-        return np.asarray(labels[:, None] == self.classes_, dtype=float)
+    def _spellings(self, known: Labels) -> list[Spelling]:
+        is_usual = isinstance(known.values[0], str | Real | np.bool_)
+        return [as_given, numbered] if is_usual else [numbered]
 
-    def _soft_labels(self, teacher: Any, view: Table) -> Array:
+    def _soft_labels(self, teacher: Any, view: Table, labels: Array) -> Array:
         if hasattr(teacher, "predict_proba"):
             with np.errstate(divide="ignore"):
-                scores = np.log(teacher.predict_proba(view))
+                scores = np.log(np.asarray(teacher.predict_proba(view), dtype=float))
         elif hasattr(teacher, "decision_function"):
             scores = teacher.decision_function(view)
             if scores.ndim == 1:
                 scores = np.column_stack([np.zeros_like(scores), scores])
         else:
-            raise ValueError("The teacher has neither predict_proba nor decision_function.")
+            raise ValueError("It has neither predict_proba nor decision_function.")
         # A fold's teacher may not have met a rare class.
+        met = self.classes_ if is_frozen(last_step(teacher)) else np.unique(labels)
+        if is_frozen(last_step(teacher)) and positions_in(met, teacher.classes_) is None:
+            raise ValueError(f"Its classes are {teacher.classes_}, and those of y are {met}.")
         logits = np.full((len(scores), len(self.classes_)), -np.inf)
-        logits[:, np.searchsorted(self.classes_, teacher.classes_)] = scores
+        logits[:, np.searchsorted(self.classes_, met)[_columns(teacher, met)]] = scores
         return np.asarray(softmax(logits / self.temperature, axis=1))
 
-    def _student_rows(self, blended: Array, totals: Array) -> tuple[Array, Array, Array]:
-        kept = blended > 0
-        # A class that no soft label names still needs its column in the student's output.
-        kept[0, ~kept.any(axis=0)] = True
-        rows, classes = np.nonzero(kept)
-        return rows, self.classes_[classes], blended[kept]
+    def _lesson(self, known: Labels, n_rows: int, spell: Spelling, form: str) -> Lesson:
+        # The loss is linear in its target, so (1 - λ) hard + λ soft is one blended target.
+        imitation, soft = self._taught(n_rows)
+        codes = numbered(known.values)
+        if form == DRAWS and imitation:
+            soft = sharpened(soft, known.rows, codes)
+        shares = imitation * soft * np.ones(len(self.classes_))
+        shares[known.rows, codes] += 1 - imitation
+        return Lesson(spell(self.classes_), shares)
+
+    def _warn_of_limits(self, reason: str) -> None:
+        if reason:
+            warnings.warn(
+                f"The student cannot learn from weighted copies of its rows: {reason}. It got "
+                "each row once, with a label drawn from the soft ones. Such labels are as noisy as "
+                "y, so without unlabelled rows even a perfect z only brings it level with its "
+                "twin, give or take the draw. To accept that, set soft_labels_as='draws'.",
+                stacklevel=3,
+            )
+
+
+def _columns(model: Any, classes: Array) -> Array:
+    """Return the position among `classes` of each column of a fitted model's output."""
+    own = getattr(model, "classes_", classes)
+    named = positions_in(classes, own)
+    return np.asarray(own, dtype=int) if named is None else named
 
 
 class DistillationRegressor(RegressorMixin, BaseDistillation):
@@ -152,21 +213,25 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
 
     The student is fitted to (1 − λ)·y + λ·s, where s is the teacher's prediction. Under squared
     error this minimises (1 − λ)·loss(y) + λ·loss(s) (Lopez-Paz et al., 2016, arXiv:1511.03643).
+    A student that refuses those targets gets them clipped to the range of y.
     There is no temperature: dividing a regression target only shrinks it toward zero.
 
     Parameters
     ----------
     teacher : regressor, default: standardised ridge regression
     student : regressor, default: standardised ridge regression
-        It must take `sample_weight` only if there are unlabelled rows and λ is below 1.
     teacher_sees, imitation, cv, allow_unlabelled, scale_privileged
         As in `DistillationClassifier`.
+    soft_labels_as : as there, default "auto"
+        It matters only for unlabelled rows, whose weight is λ. With "draws", that share of them
+        is kept, unweighted.
 
     Attributes
     ----------
     student_ : the fitted student, which makes all predictions
     teacher_ : the teacher fitted to all labelled rows, or None without `privileged`
     soft_labels_ : array of shape (n_rows,), or None without `privileged`
+    soft_labels_as_ : the form in which the student got the unlabelled rows
 
     Examples
     --------
@@ -183,20 +248,39 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R² on the labelled rows."""
-        return self._score_labelled(super().score, X, y, sample_weight)
+        labels, predicted, weights = self._to_score(X, y, sample_weight)
+        return float(r2_score(labels, predicted, sample_weight=weights))
 
     def _default(self) -> Pipeline:
         return make_pipeline(StandardScaler(), Ridge())
 
-    def _check_labels(self, labels: Array) -> Array:
-        return np.asarray(check_array(labels, ensure_2d=False, dtype=float, input_name="y"))
+    def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array:
+        values = np.asarray(check_array(labels, ensure_2d=False, dtype=float, input_name="y"))
+        if lacks_unlabelled and np.sum(values == -1) > 1 and values.min() == -1:
+            warnings.warn(MINUS_ONE.format("value"), stacklevel=3)
+        return values
 
-    def _encode(self, labels: Array) -> Array:
-        return labels
+    def _spellings(self, known: Labels) -> list[Spelling]:
+        # A student of counts refuses the negative ones that a teacher may predict.
+        return [as_given, lambda targets: targets.clip(known.values.min(), known.values.max())]
 
-    def _soft_labels(self, teacher: Any, view: Table) -> Array:
-        return np.array(teacher.predict(view), dtype=float)
+    def _soft_labels(self, teacher: Any, view: Table, labels: Array) -> Array:
+        return np.array(teacher.predict(view), dtype=float).ravel()
 
-    def _student_rows(self, blended: Array, totals: Array) -> tuple[Array, Array, Array]:
-        rows = np.flatnonzero(totals)
-        return rows, blended[rows] / totals[rows], totals[rows]
+    def _lesson(self, known: Labels, n_rows: int, spell: Spelling, form: str) -> Lesson:
+        imitation, soft = self._taught(n_rows)
+        targets, shares = soft.copy(), np.full((n_rows, 1), imitation)
+        targets[known.rows] = imitation * soft[known.rows] + (1 - imitation) * known.values[:, None]
+        shares[known.rows] = 1
+        return Lesson(spell(targets), shares)
+
+    def _warn_of_limits(self, reason: str) -> None:
+        settings = last_step(self.student_).get_params()
+        losses = [str(own) for key, own in settings.items() if key.endswith(LOSS_PARAMETERS)]
+        by_loss = any("quantile" in loss.lower() for loss in losses)
+        if self.teacher_ is not None and (by_loss or settings.get("quantile") not in (None, 0.5)):
+            warnings.warn(
+                "The student estimates a quantile. Soft labels spread less than y does, so its "
+                "quantiles lie too near the mean.",
+                stacklevel=3,
+            )

@@ -10,8 +10,10 @@ from sklearn.svm import SVC
 from sklearn.utils import check_scalar
 
 from lupi.arrays import Array
+from lupi.methods.any_model import is_frozen, last_step
 from lupi.methods.base_svm import BaseSVM, check_positive
-from lupi.methods.inputs import Table, as_privileged, numeric_privileged, standardised
+from lupi.methods.inputs import Table, as_privileged, numeric_privileged
+from lupi.methods.teacher import teach_from
 from lupi.svm import ordinary
 
 
@@ -29,11 +31,14 @@ class MarginTransferSVM(BaseSVM):
         The cost of slack for a row with a margin of 1.
     teacher : classifier, optional
         Anything with `decision_function`, or else `predict_proba`, whose p counts as g = 2p − 1.
-        By default, scikit-learn's `SVC()`. It sees z with numeric columns standardised.
+        By default, scikit-learn's `SVC()`. One that was trained elsewhere, on the classes of y,
+        goes in a `FrozenEstimator`, and gets z in its own units.
     epsilon : float, default=0.1
         The least weight. With 0, the rows that the teacher gets wrong are left out.
     kernel, width, degree
         The kernel on x, as for `SVMPlus`.
+    scale_privileged : bool, default=True
+        Whether numeric privileged columns are standardised before the teacher sees them.
 
     Attributes
     ----------
@@ -55,6 +60,8 @@ class MarginTransferSVM(BaseSVM):
     array([[1. , 1. , 1. , 1. , 1. , 0.1]])
     """
 
+    scale_privileged = True  # for a saved model that has no such parameter
+
     def __init__(
         self,
         C: float = 1.0,
@@ -64,6 +71,7 @@ class MarginTransferSVM(BaseSVM):
         kernel: str = "rbf",
         width: float | None = None,
         degree: int = 3,
+        scale_privileged: bool = True,
     ) -> None:
         self.C = C
         self.teacher = teacher
@@ -71,6 +79,7 @@ class MarginTransferSVM(BaseSVM):
         self.kernel = kernel
         self.width = width
         self.degree = degree
+        self.scale_privileged = scale_privileged
 
     def fit(self, X: Any, y: Any, privileged: Any = None) -> Self:
         """Fit the teacher, and then the weighted SVM.
@@ -95,29 +104,44 @@ class MarginTransferSVM(BaseSVM):
             self.weights_ = np.ones((len(labels), len(x)))
         else:
             check = numeric_privileged if self.teacher is None else as_privileged
-            z = standardised(check(privileged, len(x)))
-            self.weights_ = np.array([self._weights(z, signs) for signs in labels])
+            teacher = SVC() if self.teacher is None else self.teacher
+            margins = teach_from(
+                check(privileged, len(x)),
+                teacher,
+                lambda z: self._margins(teacher, z, labels),
+                scale=self.scale_privileged,
+            )
+            self.weights_ = np.maximum(margins, self.epsilon)
+            kept = zip(labels, self.weights_ > 0, strict=True)
+            if any(len(set(signs[weighted])) < 2 for signs, weighted in kept):
+                raise ValueError(
+                    "The teacher gets every row of a class wrong, which leaves that class no "
+                    "weight. Choose an epsilon above 0."
+                )
         self._decisions = [
             ordinary.solve(x, signs, self.C * weights, kernel).decision
             for signs, weights in zip(labels, self.weights_, strict=True)
         ]
         return self
 
-    def _weights(self, z: Table, signs: Array) -> Array:
-        teacher = SVC() if self.teacher is None else clone(self.teacher)
-        teacher.fit(z, (signs > 0).astype(int))
-        if hasattr(teacher, "decision_function"):
-            scores = teacher.decision_function(z)
-        elif hasattr(teacher, "predict_proba"):
-            scores = 2 * teacher.predict_proba(z)[:, 1] - 1
-        else:
+    def _margins(self, teacher: Any, z: Table, labels: list[Array]) -> Array:
+        if not is_frozen(last_step(teacher)):
+            fitted = [clone(teacher).fit(z, (signs > 0).astype(int)) for signs in labels]
+            return np.asarray(labels * np.vstack([_scores(own, z) for own in fitted]))
+        if not np.array_equal(teacher.classes_, self.classes_):
             raise ValueError(
-                f"teacher needs decision_function or predict_proba, and {teacher!r} has neither."
+                f"Its classes are {teacher.classes_}, and those of y are {self.classes_}."
             )
-        weights = np.maximum(signs * scores, self.epsilon)
-        if len(set(signs[weights > 0])) < 2:
-            raise ValueError(
-                "The teacher gets every row of a class wrong, which leaves that class no weight. "
-                "Choose an epsilon above 0."
-            )
-        return np.asarray(weights)
+        return np.asarray(labels * _scores(teacher, z))
+
+
+def _scores(teacher: Any, z: Table) -> Array:
+    """Return g: one row for two classes, and a row for each class for more."""
+    if hasattr(teacher, "decision_function"):
+        return np.atleast_2d(np.transpose(teacher.decision_function(z)))
+    if not hasattr(teacher, "predict_proba"):
+        raise ValueError(
+            f"teacher needs decision_function or predict_proba, and {teacher!r} has neither."
+        )
+    scores = np.transpose(2 * teacher.predict_proba(z) - 1)
+    return np.asarray(scores[1:] if len(scores) == 2 else scores)

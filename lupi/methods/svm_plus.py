@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lupi.arrays import Array
 from lupi.methods.base_svm import BaseSVM, check_positive, evaluate
-from lupi.methods.inputs import numeric_privileged
+from lupi.methods.inputs import is_frame, numeric_privileged
 from lupi.svm import fast, ordinary
 from lupi.svm.problem import Expansion, Problem, Solution
 
@@ -164,7 +164,7 @@ class SVMPlus(BaseSVM):
             raise ValueError(
                 f"privileged has {table.shape[1]} columns, but had {len(self._z_mean)} in fit."
             )
-        if isinstance(privileged, pd.DataFrame) and self._z_names not in (None, list(table)):
+        if is_frame(privileged) and self._z_names not in (None, list(table)):
             raise ValueError(f"privileged has the columns {list(table)}, not {self._z_names}.")
         return evaluate(self._correcting, self._scaled(table))
 

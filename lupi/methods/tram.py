@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 
 from lupi.arrays import Array
 from lupi.methods.base_tram import BaseTRAM
-from lupi.methods.inputs import classes_of
+from lupi.methods.labels import classes_of
 from lupi.nets import cross_entropy, squared_error
 from lupi.nets.losses import Loss
 

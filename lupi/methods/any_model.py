@@ -1,0 +1,118 @@
+"""Fitting a caller's model, whatever its library, as its own `fit` means it to be fitted."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn import config_context, get_config
+from sklearn.base import BaseEstimator, clone
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
+from sklearn.utils.metadata_routing import get_routing_for_object
+
+from lupi.arrays import Array
+from lupi.methods.inputs import Table, count_rows, stacked
+from lupi.methods.lessons import Lesson
+
+Arguments = dict[str, Any]
+# Takes an unfitted model, its table and the arguments of its `fit`, and returns a fitted model.
+Finish = Callable[[Any, Table, Arguments], Any]
+Way, Outcome = TypeVar("Way"), TypeVar("Outcome")
+
+
+def fit_lesson(model: Any, X: Table, lesson: Lesson, arguments: Arguments) -> Any:
+    """Return a clone, fitted to the lesson. A `sample_weight` multiplies its weights."""
+    rows, targets, weights = lesson.copies()
+    arguments = _of_rows(arguments, rows, count_rows(X))
+    if np.any(weights != 1):
+        arguments["sample_weight"] = weights * arguments.get("sample_weight", 1)
+    model = clone(model)
+    model.fit(_take(X, rows), targets, **arguments)
+    return model
+
+
+def fit_last_step(
+    model: Any, X: Table, labelled: Array, labels: Array, arguments: Arguments, finish: Finish
+) -> Any:
+    """Let a pipeline fit its transformers to the labelled rows, and `finish` its last step.
+
+    The transformers are then those of a model with no teacher. Any other model, or a pipeline
+    that resamples its rows, goes to `finish` whole.
+    """
+    if not _opens(model):
+        return finish(model, X, arguments)
+    pipeline, known = clone(model), _of_rows(arguments, labelled, count_rows(X))
+    name, last = pipeline.steps[-1]
+    pipeline.steps[-1] = name, (stand_in := _StandIn(last))
+    by_prefix = any("__" in key for key in known)
+    routing = get_config()["enable_metadata_routing"] and not by_prefix
+    with config_context(enable_metadata_routing=routing):
+        pipeline.fit(_take(X, labelled), labels, **known)
+    pipeline.steps[-1], (table, passed) = (name, last), stand_in.given_
+    if len(others := np.setdiff1d(np.arange(count_rows(X)), labelled)):
+        rest = _take(X, others)
+        table = stacked(table, pipeline[:-1].transform(rest) if len(pipeline) > 1 else rest)
+        table = _take(table, np.argsort(np.concatenate([labelled, others])))
+    whole = {id(known[key]): arguments[key] for key in known}
+    passed = {key: whole.get(id(value), value) for key, value in passed.items()}
+    pipeline.steps[-1] = name, fit_last_step(last, table, labelled, labels, passed, finish)
+    return pipeline
+
+
+def last_step(model: Any) -> Any:
+    """Return the model that `fit_last_step` finishes."""
+    return last_step(model[-1]) if _opens(model) else model
+
+
+def is_frozen(model: Any) -> bool:
+    """Whether some part of it was trained elsewhere, and ignores `fit`."""
+    parts = [model, *model.get_params().values()]
+    return any(isinstance(part, FrozenEstimator) for part in parts)
+
+
+def first_that_works(attempt: Callable[[Way], Outcome], ways: Iterable[Way]) -> Outcome:
+    """No tag says what form of labels or texts a model needs. If all fail, raise the first."""
+    errors = []
+    for way in ways:
+        try:
+            return attempt(way)
+        except Exception as error:  # each library has errors of its own
+            errors.append(error)
+    raise errors[0]
+
+
+def _opens(model: Any) -> bool:
+    return isinstance(model, Pipeline) and not any(
+        hasattr(step, "fit_resample") for _, step in model.steps[:-1]
+    )
+
+
+class _StandIn(BaseEstimator):
+    """Takes a last step's place, and keeps what the pipeline hands it."""
+
+    def __init__(self, step: Any) -> None:
+        self.step = step
+
+    def fit(self, X: Table, y: Array, **arguments: Any) -> "_StandIn":
+        self.given_ = X, arguments
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        return get_routing_for_object(self.step)
+
+
+def _take(table: Table, rows: Array) -> Table:
+    if np.array_equal(rows, np.arange(count_rows(table))):
+        return table
+    return _safe_indexing(table.tocsr() if hasattr(table, "tocsr") else table, rows)
+
+
+def _of_rows(arguments: Arguments, rows: Array, n_rows: int) -> Arguments:
+    """As in cross-validation, an argument with one entry for each row goes with its row."""
+
+    def is_by_row(value: Any) -> bool:
+        sized = isinstance(value, list | tuple) or len(getattr(value, "shape", ()))
+        return bool(sized) and count_rows(value) == n_rows
+
+    return {key: _take(own, rows) if is_by_row(own) else own for key, own in arguments.items()}

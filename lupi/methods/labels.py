@@ -1,0 +1,88 @@
+"""Reading y: which rows have a label, and what the classes are."""
+
+import warnings
+from collections.abc import Callable
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from lupi.arrays import Array
+
+MINUS_ONE = (
+    "y holds -1, which is taken for a {}. If it marks rows with no label, as in "
+    "sklearn.semi_supervised, write NaN or None there and distil with allow_unlabelled=True."
+)
+
+
+Spelling = Callable[[Array], Array]
+
+
+class Labels(NamedTuple):
+    """The positions where y is not missing, and the labels there."""
+
+    rows: Array
+    values: Array
+
+
+def labelled_rows(y: Any) -> Labels:
+    # A list of texts would otherwise turn NaN and -1 into texts too.
+    given = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    column = column_or_1d(given, warn=True)
+    rows = np.flatnonzero(~pd.isna(column))
+    labels = column[rows]
+    others = [own for own in labels if not isinstance(own, str)] if labels.dtype == object else []
+    if 0 < len(others) < len(labels):
+        raise ValueError(
+            f"y mixes texts with other values, such as {others[0]}. Use one type, and NaN or None "
+            "for a row with no label."
+        )
+    # Missing values force a wider type on the rest.
+    return Labels(rows, np.asarray(others) if others else labels)
+
+
+def classes_of(y: Array, *, lacks_unlabelled: bool = False) -> Array:
+    """Return the sorted classes. `lacks_unlabelled`: such rows were announced, and none came."""
+    if y.dtype != object or isinstance(y[0], str | Number):  # others, as pd.cut's, are classes
+        check_classification_targets(y)
+    classes = np.unique(y)
+    if len(classes) < 2:
+        raise ValueError(f"y holds one class, {y[0]}; a classifier needs two or more.")
+    names = {str(label).removesuffix(".0") for label in classes}
+    is_lone_negative = [name for name in names if name.startswith("-")] == ["-1"]
+    if is_lone_negative and (lacks_unlabelled or names != {"-1", "1"}):
+        warnings.warn(MINUS_ONE.format("class"), stacklevel=3)
+    return classes
+
+
+def as_given(labels: Array) -> Array:
+    return labels
+
+
+def numbered(labels: Array) -> Array:
+    """Return the classes as 0, 1, 2..., which is all that some models take."""
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def positions_in(classes: Array, labels: Any) -> Array | None:
+    """Return each label's position among the classes, or None if some label is not one of them."""
+    known = {label: position for position, label in enumerate(classes.tolist())}
+    found = [known.get(label) for label in np.ravel(labels).tolist()]
+    return None if None in found else np.array(found, dtype=int)
+
+
+def numbered_too(arguments: dict[str, Any], labels: Array) -> dict[str, Any]:
+    """Number the labels of the caller's validation rows as those of the training rows."""
+    classes = np.unique(labels)
+
+    def own(y: Any) -> Any:
+        positions = positions_in(classes, y)
+        return y if positions is None else positions
+
+    return {
+        key: [(x, own(y)) for x, y in value] if key.endswith("eval_set") and value else value
+        for key, value in arguments.items()
+    }

@@ -1,0 +1,128 @@
+"""Choosing the form in which a student gets its soft labels, by trying the student.
+
+One weighted copy of a row for each class is exact if the student honours weights everywhere.
+Whatever counts, resamples or splits rows sees the copies instead, and no tag says which models do.
+"""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+
+from lupi.arrays import Array
+from lupi.methods.any_model import Arguments, fit_lesson
+from lupi.methods.inputs import Table
+from lupi.methods.lessons import Lesson
+from lupi.seeds import stream
+
+WEIGHTS, ROUNDED, DRAWS = "weights", "rounded weights", "draws"
+PARTS = {ROUNDED: 8, DRAWS: 1}
+WEIGHTLESS = 1e-10
+# What weightless copies may do to predicted probabilities: move any one, move a class's mean,
+# and multiply their spread.
+UNNOTICED, SHIFTED, FLATTENED = 1e-3, 0.03, 0.5
+HELD_OUT_EVERY, STANDARD_ERRORS = 4, 2
+
+# From a form to the lesson that is to be put in it.
+Lessons = Callable[[str], Lesson]
+
+
+class Student(NamedTuple):
+    """A fitted model, the form of its soft labels, and the reason if it had to get draws."""
+
+    model: Any
+    form: str
+    reason: str
+
+
+def in_form(lesson: Lesson, form: str) -> Lesson:
+    """Return the lesson in that form. Every class keeps its column in the student's output."""
+    if form == WEIGHTS:
+        return lesson.with_every_column(lesson, WEIGHTLESS)
+    return lesson.rounded(PARTS[form]).with_every_column(lesson, 1 / PARTS[form])
+
+
+def fit_student(
+    student: Any, X: Table, lessons: Lessons, arguments: Arguments, form: str
+) -> Student:
+    """Fit in that form. "auto" is the finest one that does this student no harm."""
+    reason = ""
+    if form == "auto" and np.isin(lessons(WEIGHTS).shares, (0, 1)).all():
+        form = WEIGHTS
+    elif form == "auto":
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                form, reason = _tried(_seeded(student), X, lessons, arguments)
+            if form != DRAWS:
+                return fit_student(student, X, lessons, arguments, form)
+        except Exception as error:  # if weights are not the cause, the last fit raises it again
+            form, reason = DRAWS, f"a fit to them failed ({str(error).partition(chr(10))[0]})"
+    return Student(fit_lesson(student, X, in_form(lessons(form), form), arguments), form, reason)
+
+
+def _tried(student: Any, X: Table, lessons: Lessons, arguments: Arguments) -> tuple[str, str]:
+    shares = lessons(WEIGHTS).shares
+    held = _held_out(shares)
+
+    def trained_on(form: str) -> Lesson:
+        lesson = lessons(form)
+        return in_form(lesson._replace(shares=lesson.shares * ~held[:, None]), form)
+
+    def outputs(lesson: Lesson) -> Array:
+        return _outputs(fit_lesson(student, X, lesson, arguments), X)
+
+    draws = trained_on(DRAWS)
+    padding = np.where(draws.shares, draws.shares, WEIGHTLESS * ~held[:, None])
+    padded, plain = outputs(draws._replace(shares=padding)), outputs(draws)
+    moved = np.abs(padded - plain).max()
+    if not is_classifier(student):  # it gets no row twice, so only light rows can mislead it
+        return WEIGHTS if moved <= UNNOTICED * plain.std() else ROUNDED, ""
+    if padded.std(axis=0).sum() < FLATTENED * plain.std(axis=0).sum():
+        return DRAWS, "copies of no weight erase what it learns, as if it dropped the weights"
+    if np.abs((padded - plain).mean(axis=0)).max() > SHIFTED:
+        return DRAWS, "copies of no weight shift its classes, as if it balanced them by count"
+    form = WEIGHTS if moved <= UNNOTICED else ROUNDED
+    copied, used = outputs(trained_on(form)), shares.any(axis=1)
+    chances = lessons(DRAWS).shares
+    excess = _expected_error(copied, chances) - _expected_error(plain, chances)
+    # Only a student that copies disturb can be led to overfit them, and so needs new rows.
+    tested = [used] if form == WEIGHTS else [used, used & held]
+    if any(_is_clearly_positive(excess[rows]) for rows in tested):
+        return DRAWS, "in a trial, it made more errors with them than with one label a row"
+    return form, ""
+
+
+def _expected_error(outputs: Array, chances: Array) -> Array:
+    return np.asarray(
+        chances.sum(axis=1) - chances[np.arange(len(chances)), outputs.argmax(axis=1)]
+    )
+
+
+def _is_clearly_positive(values: Array) -> bool:
+    return bool(values.mean() > STANDARD_ERRORS * values.std() / np.sqrt(len(values)))
+
+
+def _held_out(shares: Array) -> Array:
+    """Mark an equal part of each class."""
+    shuffled = stream(0, "held out").permutation(len(shares))
+    order = np.lexsort([shuffled, shares.argmax(axis=1), shares.sum(axis=1).round(9)])
+    return np.asarray(np.argsort(order) % HELD_OUT_EVERY == HELD_OUT_EVERY - 1)
+
+
+def _outputs(model: Any, X: Table) -> Array:
+    if is_classifier(model) and hasattr(model, "predict_proba"):
+        return np.asarray(model.predict_proba(X))
+    predicted = np.reshape(model.predict(X), (-1, 1))
+    return np.asarray(predicted == model.classes_ if is_classifier(model) else predicted, float)
+
+
+def _seeded(student: Any) -> Any:
+    """Two trials must differ by their rows alone."""
+    unseeded = [
+        key
+        for key, value in student.get_params().items()
+        if key.endswith("random_state") and value is None
+    ]
+    return clone(student).set_params(**dict.fromkeys(unseeded, 0))
