@@ -1,6 +1,6 @@
 """Folds that all models share. Only labelled rows are tested; unlabelled ones join the training."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.model_selection import (
     GroupKFold,
     KFold,
+    LeaveOneGroupOut,
     PredefinedSplit,
     StratifiedGroupKFold,
     StratifiedKFold,
@@ -30,13 +31,31 @@ class Fold(NamedTuple):
     test: Array
 
 
-def outer_folds(problem: Problem, cv: Any, seed: int) -> tuple[list[Fold], list[str]]:
-    """Return the folds that score the models, and a note if some had to be dropped."""
+class Overlap(NamedTuple):
+    """How far folds are from independent: see `corrected_interval`."""
+
+    test_share: float
+    groups: int | None
+
+
+def drawn_folds(problem: Problem, cv: Any, seed: int) -> list[Fold]:
     repeats = next(count for rows, count in REPEATS.items() if len(problem.labelled) < rows)
+    if cv is None:
+        groups = _count_groups(problem, problem.labelled) if problem.time is None else None
+        cv = min(FOLDS, groups or FOLDS)
     try:
-        drawn = list(_folds(problem, FOLDS if cv is None else cv, repeats, seed))
+        return list(_folds(problem, cv, repeats, seed))
     except ValueError as error:
         raise InputError(f"The rows cannot be split into folds. {error}") from error
+
+
+def outer_folds(problem: Problem, cv: Any, seed: int) -> tuple[list[Fold], list[str]]:
+    """Return the folds that score the models, none twice, and a note if some had to be dropped."""
+    by_rows = {
+        (fold.train.tobytes(), np.sort(fold.test).tobytes()): fold
+        for fold in drawn_folds(problem, cv, seed)
+    }
+    drawn = list(by_rows.values())
     folds = [fold for fold in drawn if _is_usable(problem, fold)]
     needs = (
         f"A fold needs {FEWEST_TRAINED} labelled rows to train on"
@@ -50,6 +69,22 @@ def outer_folds(problem: Problem, cv: Any, seed: int) -> tuple[list[Fold], list[
         )
     lost = len(drawn) - len(folds)
     return folds, [f"{lost} of {len(drawn)} folds are left out. {needs}."] if lost else []
+
+
+def mean_labels(problem: Problem, folds: Sequence[Fold]) -> float:
+    """Return the mean number of labelled training rows."""
+    return float(np.mean([np.isfinite(problem.y[fold.train]).sum() for fold in folds]))
+
+
+def tested_rows(folds: Sequence[Fold]) -> Array:
+    return np.unique(np.concatenate([fold.test for fold in folds]))
+
+
+def overlap(problem: Problem, folds: Sequence[Fold]) -> Overlap:
+    """In time order, all the blocks count as one test set, since a drift moves them together."""
+    tested = tested_rows(folds)
+    size = np.mean([len(fold.test) for fold in folds]) if problem.time is None else len(tested)
+    return Overlap(float(size / mean_labels(problem, folds)), _count_groups(problem, tested))
 
 
 def inner_folds(training: Problem, seed: int) -> list[Fold]:
@@ -80,13 +115,16 @@ def _folds(problem: Problem, cv: Any, repeats: int, seed: int) -> Iterator[Fold]
         return
     if problem.time is not None:
         rows = rows[np.argsort(problem.time[rows], kind="stable")]
-    groups = None if problem.groups is None else problem.groups[rows]
+    together = problem.copies if problem.groups is None and counted else problem.groups
+    groups = None if together is None else together[rows]
     if not counted:
         splitters = [check_cv(cv)]
     elif problem.time is not None:
         # Blocks of the later half, so that even the first fold trains on half of the rows.
         blocks = np.array_split(np.arange(len(rows) // 2, len(rows)), cv)
         splitters = [check_cv([(np.arange(len(rows)), block) for block in blocks])]
+    elif cv == _count_groups(problem, rows):
+        splitters = [LeaveOneGroupOut()] * repeats
     else:
         plain = StratifiedKFold if problem.classify else KFold
         grouped = StratifiedGroupKFold if problem.classify else GroupKFold
@@ -99,6 +137,10 @@ def _folds(problem: Problem, cv: Any, repeats: int, seed: int) -> Iterator[Fold]
                 yield _apart(problem, np.concatenate([rows[train], unlabelled]), rows[test])
 
 
+def _count_groups(problem: Problem, rows: Array) -> int | None:
+    return None if problem.groups is None else len(np.unique(problem.groups[rows]))
+
+
 def _listed(problem: Problem, cv: Any) -> Iterator[Fold]:
     """Splits that list rows give their positions in the caller's X, labelled or not."""
     for split in check_cv(cv).split():
@@ -108,10 +150,11 @@ def _listed(problem: Problem, cv: Any) -> Iterator[Fold]:
 
 
 def _apart(problem: Problem, train: Array, test: Array) -> Fold:
-    """Hold groups and time order for every splitter, and for the unlabelled rows."""
+    """Hold groups, copies and time order for every splitter, and for the unlabelled rows."""
     train = np.setdiff1d(train, test)
-    if problem.groups is not None:
-        train = train[~np.isin(problem.groups[train], problem.groups[test])]
+    for together in (problem.groups, problem.copies):
+        if together is not None:
+            train = train[~np.isin(together[train], together[test])]
     if problem.time is not None:
         train = train[problem.time[train] < problem.time[test].min()]
     return Fold(train, test)

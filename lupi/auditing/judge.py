@@ -32,12 +32,15 @@ class Judged(NamedTuple):
     over_placebo: Comparison
 
 
-def corrected_interval(differences: pd.Series, test_share: float, level: float) -> Interval:
+def corrected_interval(
+    differences: pd.Series, test_share: float, level: float, groups: int | None = None
+) -> Interval:
     """Return Nadeau and Bengio's interval. `test_share` is test rows over training rows.
 
     Folds share training rows, so their scores are correlated and the plain interval is too short.
+    However many folds are made of a few `groups`, they count for no more than those do.
     """
-    count, mean = len(differences), float(differences.mean())
+    count, mean = min(len(differences), groups or len(differences)), float(differences.mean())
     error = np.sqrt((1 / count + test_share) * differences.var())
     half = float(stats.t.ppf((1 + level) / 2, count - 1) * error)
     return Interval(mean, mean - half, mean + half)
@@ -51,6 +54,7 @@ class Judge:
     test_share: float
     margin: float
     can_rule_out: bool = True
+    groups: int | None = None
 
     def arms(self, *given: str) -> list[Arm]:
         return [(arm[0], arm[1]) for arm in self.scores.columns if arm[1] in given]
@@ -63,7 +67,7 @@ class Judge:
 
     def interval(self, differences: pd.Series, tried: int) -> Interval:
         """Return the interval for one of `tried` comparisons, at Bonferroni's level."""
-        return corrected_interval(differences, self.test_share, bonferroni(tried))
+        return corrected_interval(differences, self.test_share, bonferroni(tried), self.groups)
 
     def compare(self, arm: Arm, other: Arm, tried: int) -> Comparison:
         gain = self.interval(self.scores[arm] - self.scores[other], tried)

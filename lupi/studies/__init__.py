@@ -24,6 +24,7 @@ STUDIES = {
     "spiral": "Momeni's Figures 6 to 10",
     "gain-maps": "where distillation helps (our own)",
     "audit-errors": "the audit's error rates (our own)",
+    "audit-coverage": "how often the audit's intervals hold, with groups and time (our own)",
 }
 
 
