@@ -65,7 +65,7 @@ ELSEWHERE = {
     "catboost.CatBoostRegressor": CATBOOST,
     "imblearn.ensemble.BalancedRandomForestClassifier": {},
     "imblearn.ensemble.BalancedBaggingClassifier": {},
-    "imblearn.ensemble.RUSBoostClassifier": {},
+    "imblearn.ensemble.RUSBoostClassifier": {"estimator": DecisionTreeClassifier(max_depth=4)},
     "imblearn.over_sampling.SMOTE": {},
     "imblearn.under_sampling.RandomUnderSampler": {},
 }
@@ -92,7 +92,7 @@ def build(name, piped=False):
         quick["max_iter"] = 20
     keys = {key: key.rsplit("__")[-1] for key in model.get_params()}
     model.set_params(**{key: quick[own] for key, own in keys.items() if own in quick})
-    return make_pipeline(MinMaxScaler(clip=True), model) if piped else model
+    return make_pipeline(MinMaxScaler((0, 2.9), clip=True), model) if piped else model
 
 
 def draw(seed, classify, cuts=(2.5,)):
@@ -187,9 +187,11 @@ def test_fit_says_why_a_student_gets_draws(name, form, cause, recwarn):
     assert [cause in own for own in said] == [True] * bool(cause)
 
 
-@pytest.mark.parametrize("name", ["RandomForestClassifier", "HistGradientBoostingClassifier"])
-def test_rounded_weights_keep_the_gain(name):
-    assert np.mean(list(gains(build(name), False, range(5), imitation=1)), axis=0).min() > 0.005
+@pytest.mark.parametrize(
+    "student", [build("RandomForestClassifier"), ensemble.HistGradientBoostingClassifier()]
+)
+def test_rounded_weights_keep_the_gain(student):
+    assert np.mean(list(gains(student, False, range(5), imitation=1)), axis=0).min() > 0.005
 
 
 def test_draws_from_a_timid_teacher_are_no_noisier_than_the_labels():

@@ -81,6 +81,17 @@ FORMS = {
     "spaces": CLEAN.replace(",", " , "),
     "case": CLEAN.replace("1.5,Zürich,yes", "1.5,ZÜRICH,True"),
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "R's row names": "".join(
+        f"{i}," * bool(i) + f"{line}\n" for i, line in enumerate(CLEAN.splitlines())
+    ),
+    "rows that end in a comma": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "Qualtrics": CLEAN.replace(
+        "\n",
+        "\nHow much?,Where?,Ill?,When?\n" + ",".join(['"{""ImportId"":""Q1""}"'] * 4) + "\n",
+        1,
+    ),
+    "units": CLEAN.replace("\n", "\nmg,,,day\n", 1),
+    "joined files": CLEAN.replace("\n,Z", "\ndose,city,ill,seen\n,Z"),
     "saved index": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
 }
 
@@ -162,6 +173,8 @@ def test_errors_name_the_line_that_the_user_sees(write):
         ("a,b,c\n1,2,3\n4,5,5,\n6,7,8\n", "Line 3 has 4 cells"),
         ("a,b\n1,2\n3,4\nu,v,w,x,y,z\n6,7\n", "Line 4 has 6 cells"),
         ("a,b\n1,2,3\n4,5,6\n", "column 3, which has no name"),
+        ("a,b\n1,2,\n2,5,\n", "row names.*ends in a separator"),
+        ("a,b\nFiat,2,3\nVolvo,5,6\n", "row names"),
         ('a,b\n1,"x\n2,y\n', "Line 2 has a stray quotation mark"),
         (CLEAN + "Source: the clinic,,,\n", "Line 6 .* totals or a note"),
         ("a,b,c\nx,1,2\ny,3,4\nTotal:,4,6\n", "Line 4 .* totals"),
@@ -178,6 +191,14 @@ def test_a_faulty_table_gets_its_cause(write, text, message):
 )
 def test_a_last_row_of_data_is_not_taken_for_totals(write, text):
     assert len(read_table(write(text))) == text.count("\n") - 1
+
+
+def test_a_short_header_that_starts_with_an_id_is_never_read_in_silence(write):
+    table = read_table(write("id,a\n1,5,\n2,6,\n"))
+    assert list(table["a"]) == ["5", "6"] and "row names" in table.attrs["notes"][0]
+    with pytest.raises(LupiError, match="row names"):
+        read_table(write("id,a\n1,5,7\n2,6,8\n"))
+    assert list(read_table(write(",id,a\n1,5,7\n2,6,8\n"))["a"]) == ["7", "8"]
 
 
 def test_a_workbook_gives_the_clean_result_by_row(tmp_path):
@@ -245,6 +266,14 @@ def test_an_ambiguous_number_needs_the_file_or_the_user_to_settle_it(write):
         (pd.array(["3", None, ""], "string"), [3, np.nan, np.nan]),
         (pd.to_timedelta(["1min", None]), [60, np.nan]),
         ([None, None], [np.nan, np.nan]),
+        (["$1,200.50", "-$5", "$ -6", "($7.00)", "$(8)", "0"], [1200.5, -5, -6, -7, -8, 0]),
+        (["1.200,50 €", "-3 €", "(4) €"], [1200.5, -3, -4]),
+        (["USD 5", "6 usd"], [5, 6]),
+        (["R$ 5,50", "R$7"], [5.5, 7]),
+        (["₹500", "₹ 20"], [500, 20]),
+        (["7", "#DIV/0!", "#NAME?", "#WERT!", "#¡VALOR!", "Err:502", "####"], [7] + [np.nan] * 6),
+        (["0,5", "1", "1,5", "2,5"], [0.5, 1, 1.5, 2.5]),
+        (["1", "1,5", "2", "2,5"], [1, 1.5, 2, 2.5]),
     ],
 )
 def test_numbers_become_floats(cells, values):
@@ -275,6 +304,10 @@ def test_labels_are_folded_and_sorted(cells, levels):
         (["2024-01-02"], {"day_first": True}, "2024-01-02"),
         (["2-Jan-24", "March 3, 2024"], {}, "2024-01-02"),
         (["2024-01-02T03:00:00+02:00", "2024-01-02T03:00:00Z"], {}, "2024-01-02 01:00"),
+        (["2024-01-02 12:00 GMT+9"], {}, "2024-01-02 03:00"),
+        (["2024-01-02 12:00:00 UTC-5"], {}, "2024-01-02 17:00"),
+        (["Jan 2, 2024 12:00:00 GMT+0530 (IST)"], {}, "2024-01-02 06:30"),
+        (["13/01/2024 1:00 pm UTC"], {}, "2024-01-13 13:00"),
         (pd.to_datetime(["2024-01-02 03:00+02:00"]), {}, "2024-01-02 01:00"),
     ],
 )
@@ -290,7 +323,10 @@ def test_dates_are_read(cells, options, expected):
         (["1", "-Inf"], "row 1: '-Inf' is infinite"),
         (["2", "1e999"], "row 1: '1e999' is infinite"),
         (["1,5", "2.5"], "--decimal"),
-        (["$5", "$6"], "--categorical a"),
+        (["$5", "€6"], "row 1: '€6' is in another currency"),
+        (["1", "2", "1,2", "2,3"], "'1,2' may be a list.*--categorical a"),
+        (["1", "2,1", "1,2,3"], "'1,2,3' may be a list.*--categorical a"),
+        (["2024-01-02 12:00 CET"], "zone that cannot be read"),
         (["12 kg", "5%"], "--categorical a"),
         (["unknown"] * 9 + ["3", "4"], "row 0: 'unknown'"),
         (["01/02/2024", "03/04/2024"], "row 0: '01/02/2024' is ambiguous.*--date-order"),

@@ -1,7 +1,6 @@
 """From a caller's columns to the numbers that every model takes."""
 
-import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,14 +10,29 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from lupi.auditing.reading.columns import typed
+from lupi.auditing.names import spelled
+from lupi.auditing.reading.cells import CellError
+from lupi.auditing.reading.columns import Reading, read_columns
 from lupi.auditing.reading.file import MAX_COLUMNS, MAX_ROWS
+from lupi.auditing.reading.missing import Codes
 from lupi.errors import InputError, LupiError
+from lupi.methods.inputs import as_pandas
 
 MOST_LEVELS = 30
 # The variance of larger numbers could overflow.
 LARGEST = 1e100
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key)$|^index$)|[a-z]I[dD]$")
+IN_PYTHON = (
+    'In Python, pass `missing`, or convert the column with astype("category"), to_numeric or '
+    "to_datetime."
+)
+
+
+class Source(NamedTuple):
+    """How the caller's X was read, so that new rows can be read alike."""
+
+    names: list[str]
+    readings: dict[str, Reading]
+    missing: Codes
 
 
 def as_frame(values: Any, name: str) -> pd.DataFrame:
@@ -26,7 +40,7 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
     if sparse.issparse(values):
         raise InputError(f"{name} is sparse, and the audit takes dense tables. Use .toarray().")
     try:
-        frame = pd.DataFrame(values)
+        frame = pd.DataFrame(as_pandas(values))
     except (ValueError, TypeError) as error:
         raise InputError(f"{name} must be a table or a column of values. {error}") from error
     if len(frame) > MAX_ROWS or frame.shape[1] > MAX_COLUMNS:
@@ -38,15 +52,22 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
     return frame.rename(columns=lambda own: own if isinstance(own, str) else unnamed.format(own))
 
 
-def numbers_and_labels(frame: pd.DataFrame, categorical: list[str]) -> pd.DataFrame:
-    """Return float and category columns. A date becomes its days since 1970."""
+def read(
+    frame: pd.DataFrame, given: dict[str, Reading] | None = None, fix: str | None = None
+) -> tuple[pd.DataFrame, dict[str, Reading]]:
+    """Return float, date and category columns, and how each was read."""
     try:
-        frame = typed(frame, categorical=categorical).reset_index(drop=True)
+        frame, readings = read_columns(frame, given or {})
+    except CellError as error:
+        raise InputError(f"{error.cause}. {fix}" if fix else f"{error} {IN_PYTHON}") from error
     except LupiError as error:
-        raise InputError(
-            f'{error} In Python, convert it first, with astype("category"), to_numeric or '
-            "to_datetime."
-        ) from error
+        raise InputError(str(error)) from error
+    return frame.reset_index(drop=True), readings
+
+
+def numbers_and_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the columns that `read` gave, with each date as its days since 1970."""
+    frame = frame.copy(deep=False)
     for name in frame.select_dtypes("datetime"):
         frame[name] = (frame[name] - pd.Timestamp(0)) / pd.Timedelta(days=1)
     for name, column in frame.select_dtypes("float").items():
@@ -59,16 +80,28 @@ def label_columns(frame: pd.DataFrame) -> list[str]:
     return list(frame.select_dtypes("category").columns)
 
 
-def is_identifier(column: pd.Series) -> bool:
-    """Whether the column names rows: text that hardly repeats, row numbers, or a numeric id."""
-    values = column.dropna()
-    if len(values) < len(column) / 2:
-        return False
+def described(column: pd.Series) -> str:
+    """Say what a column that `read` gave was taken for, so that a misreading shows."""
+    known = column.dropna()
+    gaps = f"; {len(column) - len(known):,} missing" if column.hasnans else ""
+    if known.empty:
+        return "empty"
     if column.dtype == "category":
-        return values.nunique() > 0.9 * len(values)
-    if not values.is_unique or (values % 1).any():
-        return False
-    return bool(values.max() - values.min() == len(values) - 1 or ID_NAME.search(str(column.name)))
+        labels = (
+            known.astype(str)
+            .value_counts()
+            .sort_index()
+            .sort_values(ascending=False, kind="stable")
+        )
+        shown = ", ".join(label[:30] for label in labels.index[:4]) + ", …" * (len(labels) > 4)
+        return f"{len(labels):,} labels: {shown}{gaps}"
+    if column.dtype.kind == "M":
+        first, last = (str(own)[:16].removesuffix(" 00:00") for own in (known.min(), known.max()))
+        return f"dates from {first} to {last}{gaps}"
+    if known.isin([0, 1]).all():
+        return f"0 or 1 (no or yes){gaps}"
+    low, high = (spelled(float(f"{own:.6g}")) for own in (known.min(), known.max()))
+    return f"numbers from {low} to {high}{gaps}"
 
 
 def encoder(frame: pd.DataFrame) -> ColumnTransformer:

@@ -2,13 +2,19 @@
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lupi.auditing.names import METHODS, TASKS
+from lupi.auditing.names import METHODS, TASKS, cautions
 from lupi.errors import LupiError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     names("--features", help="x: known at prediction (all other columns)")
     names("--ignore", help="leave these out")
     names("--categorical", help="read these as labels, exactly as they are spelled")
+    names("--missing", metavar="[COL=]CODE,CODE", help="codes for a missing cell, such as -999")
+    # argparse would take -999,-1 for a flag.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     roles.add_argument("--groups", metavar="COL", help="keep rows that share this in one fold")
     roles.add_argument("--time", metavar="COL", help="train on earlier rows, test on later ones")
 
@@ -53,30 +62,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     import pyarrow
 
-    from lupi.auditing.reading.columns import as_spelled, respellings, typed
-    from lupi.auditing.reading.table import read_table
-
     _check_report(options.report, options.table)
-    cells = read_table(
-        options.table, encoding=options.encoding, sheet=options.sheet, decimal=options.decimal
-    )
-    roles = _roles(options, list(cells.columns))
-    labels = [*cells.select_dtypes("category").columns, *roles["--groups"]]
-    spelled = _columns(options.categorical, list(cells.columns))
-    for name in spelled:
-        cells[name] = as_spelled(cells[name])
-    table = typed(
-        cells[list(dict.fromkeys(name for own in roles.values() for name in own))],
-        categorical=[name for name in labels if name not in spelled],
-        day_first=options.date_order and options.date_order == "day-first",
-    )
-    for note in respellings(cells, table):
-        print(f"Note: {note}", file=sys.stderr)
-    del cells
+    table, roles, notes = _read(options)
     pyarrow.default_memory_pool().release_unused()  # the cells' text outweighs the table
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
 
     from lupi.auditing.run import audit
     from lupi.runs.cluster import cluster
+    from lupi.runs.storage import write_atomically
 
     with cluster(options.scheduler):
         result = audit(
@@ -96,9 +90,54 @@ def run(options: argparse.Namespace) -> None:
             n_jobs=options.jobs,
             progress=True,
         )
-    print(json.dumps(result.to_dict(), indent=2) if options.json else result)
-    if options.report:
-        options.report.write_text(result.to_html(), encoding="utf-8")
+    warnings = (*cautions(notes), *result.warnings)
+    result = replace(result, notes=[*map(str, notes), *result.notes], warnings=warnings)
+    try:  # neither a full disk nor a closed pipe may cost the other output
+        if options.report:
+            write_atomically(options.report, result.to_html().encode())
+    finally:
+        print(json.dumps(result.to_dict(), indent=2) if options.json else result)
+
+
+def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", dict[str, list[str]], list[str]]:
+    """Return the typed columns that are in use, their names by flag, and notes on the reading."""
+    from lupi.auditing.leaks import naming_rows
+    from lupi.auditing.reading.columns import as_spelled, typed
+    from lupi.auditing.reading.doubts import doubts
+    from lupi.auditing.reading.missing import without_codes
+    from lupi.auditing.reading.table import read_table
+
+    cells = read_table(
+        options.table, encoding=options.encoding, sheet=options.sheet, decimal=options.decimal
+    )
+    known, notes = list(cells.columns), cells.attrs.pop("notes")
+    roles = _roles(options, known)
+    modelled = [*roles["--target"], *roles["--features"], *roles["--privileged"]]
+    cells = without_codes(cells, _codes(options.missing, known, modelled))
+    labels = [*cells.select_dtypes("category").columns, *roles["--groups"]]
+    spelled = _columns(options.categorical, known)
+    for name in spelled:
+        cells[name] = as_spelled(cells[name])
+    table = typed(
+        cells[list(dict.fromkeys(name for own in roles.values() for name in own))],
+        categorical=[name for name in labels if name not in spelled],
+        day_first=options.date_order and options.date_order == "day-first",
+        decimal=options.decimal,
+    )
+    kept = [name for name in modelled if not naming_rows(table[name])]
+    return table, roles, notes + doubts(cells, table[kept])
+
+
+def _codes(flags: list[str], known: list[str], modelled: list[str]) -> dict[str, list[str]]:
+    """Return each column's codes. A flag's text counts both whole and split at its commas."""
+    from lupi.auditing.reading.columns import find_column
+
+    codes: dict[str, list[str]] = {}
+    for text in flags:
+        column, _, listed = text.rpartition("=")
+        for name in [find_column(column, known)] if column else modelled:
+            codes.setdefault(name, []).extend([listed, *listed.split(",")])
+    return codes
 
 
 def _check_report(report: Path | None, table: Path) -> None:

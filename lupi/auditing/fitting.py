@@ -130,7 +130,9 @@ def deploy(training: Training, arm: Arm) -> Deployed:
     with _repeatable(training.lineup), warnings.catch_warnings(action="ignore"):
         estimator, rows = training.fit(arm), training.rows
     template = rows.x.iloc[:0].copy()
-    return Deployed(estimator, rows.target.classes, training.encoders[0], template, rows.width)
+    return Deployed(
+        estimator, rows.target.classes, training.encoders[0], template, rows.width, rows.source
+    )
 
 
 @contextmanager

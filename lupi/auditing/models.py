@@ -1,5 +1,6 @@
 """Fitted models that answer in the caller's own columns and labels."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,9 @@ from sklearn.utils.metaestimators import available_if
 
 from lupi.arrays import Array
 from lupi.auditing import columns
-from lupi.auditing.reading.columns import as_spelled
+from lupi.auditing.columns import Source
+from lupi.auditing.reading.columns import LABELS, Reading, as_spelled
+from lupi.auditing.reading.missing import without_codes
 from lupi.errors import InputError
 
 
@@ -65,6 +68,8 @@ class InOwnLabels(BaseEstimator):
 class Deployed(InOwnLabels):
     """The same behind its fitted encoder. `template` is the x that was used, with no rows."""
 
+    source: Source | None = None  # for a saved model that has none
+
     def __init__(
         self,
         estimator: Any,
@@ -72,19 +77,20 @@ class Deployed(InOwnLabels):
         encoder: Any,
         template: pd.DataFrame,
         width: int,
+        source: Source | None = None,
     ) -> None:
         super().__init__(estimator, classes)
         self.encoder = encoder
         self.template = template
         self.width = width
+        self.source = source
 
     def _numbers(self, X: Any) -> Any:
-        frame, labels = columns.as_frame(X, "X"), columns.label_columns(self.template)
-        if not isinstance(X, pd.DataFrame) and frame.shape[1] != self.width:
-            raise InputError(f"X has {frame.shape[1]} columns, and had {self.width} in training.")
-        if missing := [name for name in self.template if name not in frame]:
-            raise InputError(f"X lacks the column {missing[0]!r}, which the model was fitted to.")
-        given, frame = frame, columns.numbers_and_labels(frame[self.template.columns], labels)
+        labels = columns.label_columns(self.template)
+        source = self.source or Source([], dict.fromkeys(labels, Reading(LABELS)), {})
+        given = without_codes(self._named(X, source.names), source.missing)
+        frame = columns.read(given, source.readings, "Write it as it was in training.")[0]
+        frame = columns.numbers_and_labels(frame)
         for name in labels:
             spelled = as_spelled(given[name]).to_numpy(object)
             known = pd.Series(spelled).isin(self.template[name].cat.categories)
@@ -92,6 +98,26 @@ class Deployed(InOwnLabels):
         if text := [name for name in columns.label_columns(frame) if name not in labels]:
             raise InputError(f"Column {text[0]!r} holds text, and held numbers in training.")
         return self.encoder.transform(frame)
+
+    def _named(self, X: Any, names: list[str]) -> pd.DataFrame:
+        """Return the columns in use: by name if both sides have names, and else by position."""
+        frame, unnamed = columns.as_frame(X, "X"), [f"x{i}" for i in range(self.width)]
+        had_names = not set(self.template) <= set(unnamed)
+        is_array = list(frame) == [f"x{i}" for i in range(frame.shape[1])]
+        if not isinstance(X, pd.DataFrame) and (is_array or not had_names):
+            if frame.shape[1] != self.width:
+                raise InputError(
+                    f"X has {frame.shape[1]} columns, and had {self.width} in training."
+                )
+            if had_names and names:
+                warnings.warn(
+                    "X has no names, so its columns are matched by position.", stacklevel=4
+                )
+            if not set(self.template) <= set(frame) or is_array:
+                frame = frame.set_axis(names or unnamed, axis=1)
+        if missing := [name for name in self.template if name not in frame]:
+            raise InputError(f"X lacks the column {missing[0]!r}, which the model was fitted to.")
+        return frame[self.template.columns]
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"{self.estimator!r} on {self.template.shape[1]} columns"

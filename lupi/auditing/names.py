@@ -1,5 +1,7 @@
 """What the audit calls its models and values. This loads nothing, so that `--help` is quick."""
 
+import re
+
 TASKS = ("auto", "classification", "regression")
 METHODS = {
     "distillation-z": "distillation from z",
@@ -16,6 +18,16 @@ SEES_XZ, SEES_Z = "x and z at prediction", "z at prediction"
 
 # A model's name, and what it was given.
 Arm = tuple[str, str]
+
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key)$|^index$)|[a-z]I[dD]$")
+
+
+class Caution(str):
+    """A note that may make the scores meaningless, and so heads the report."""
+
+
+def cautions(notes: list[str]) -> tuple[str, ...]:
+    return tuple(str(note) for note in notes if isinstance(note, Caution))
 
 
 def label(arm: Arm) -> str:

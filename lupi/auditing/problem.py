@@ -1,21 +1,19 @@
 """What is to be audited: the caller's tables, checked, with notes on what was set aside."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lupi.arrays import Array
-from lupi.auditing import columns
-from lupi.auditing.reading.columns import respellings
-from lupi.auditing.target import (
-    Target,
-    is_the_target,
-    read_target,
-    require_each_class,
-    require_labels,
-)
+from lupi.auditing import columns, leaks
+from lupi.auditing.names import Caution
+from lupi.auditing.reading.columns import LABELS, Reading
+from lupi.auditing.reading.missing import Codes, without_codes
+from lupi.auditing.screening import screen, screen_target
+from lupi.auditing.target import Target, read_target, require_each_class, require_labels
 from lupi.errors import InputError
 from lupi.seeds import stream
 
@@ -25,7 +23,10 @@ MOST_CELLS = 30_000_000
 
 @dataclass(frozen=True)
 class Problem:
-    """x and z are indexed by their rows' positions in the caller's X, which has `width` columns."""
+    """x and z are indexed by their rows' positions in the caller's X, which has `width` columns.
+
+    Rows that are copies of each other share a number in `copies`. `read_as` describes each column.
+    """
 
     x: pd.DataFrame
     z: pd.DataFrame
@@ -34,6 +35,9 @@ class Problem:
     groups: Array | None = None
     time: Array | None = None
     notes: tuple[str, ...] = ()
+    copies: Array | None = None
+    source: columns.Source | None = None
+    read_as: dict[str, str] = field(default_factory=dict)
 
     @property
     def y(self) -> Array:
@@ -60,36 +64,63 @@ class Problem:
             target=self.target._replace(values=self.y[rows]),
             groups=None if self.groups is None else self.groups[rows],
             time=None if self.time is None else self.time[rows],
+            copies=None if self.copies is None else self.copies[rows],
         )
 
 
 def read_problem(
-    X: Any, y: Any, privileged: Any, task: str, groups: Any, time: Any, seed: int
+    X: Any,
+    y: Any,
+    privileged: Any,
+    task: str,
+    groups: Any,
+    time: Any,
+    seed: int,
+    missing: Any = None,
 ) -> Problem:
     given = {"X": X, "y": y, "privileged": privileged}
     given |= {name: own for name, own in (("groups", groups), ("time", time)) if own is not None}
     frames = {name: columns.as_frame(values, name) for name, values in given.items()}
     _require_same_rows(frames, given)
-    target = read_target(frames["y"], task)
-    notes = respellings(frames["y"], columns.numbers_and_labels(frames["y"], []))
-    if target.classes is not None and {-1, 0, 1} <= set(target.classes.tolist()):
-        notes.append("The target's −1 is taken for a class. An unlabelled row must be empty.")
-    x = _usable(frames["X"], "regular", target, notes, grouped=groups is not None)
-    z = _usable(frames["privileged"], "privileged", target, notes, grouped=groups is not None)
+    roles = ("y", "X", "privileged")
+    codes = _codes(missing, [name for role in roles for name in frames[role]])
+    frames |= {role: without_codes(frames[role], codes) for role in roles}
+    (y, _), (x, readings), (z, _) = (columns.read(frames[role]) for role in roles)
+    target, grouped = read_target(frames["y"], task), groups is not None
+    x, on_x, x_read_as = screen(frames["X"], x, "regular", target, grouped)
+    z, on_z, z_read_as = screen(frames["privileged"], z, "privileged", target, grouped)
+    notes = [*screen_target(frames["y"], y, target), *on_x, *on_z]
     if shared := [name for name in z if name in x]:
         notes.append(f"Both x and z have {_listed(shared)}, so the models need it at prediction.")
-    if z.nunique(dropna=False).max() == 1:
-        notes.append("Every privileged column is constant.")
+    if z[~np.isnan(target.values)].nunique(dropna=False).max() == 1:
+        notes.append(Caution("Every privileged column is constant in the labelled rows."))
+    ranks = {role: _order(frames[role], role) for role in ("groups", "time") if role in frames}
+    copies, on_copies = leaks.copies(x, z, target.values, ranks.get("groups"), seed)
+    notes += on_copies + leaks.giveaways(x, target, ranks.get("groups", copies), seed)
     problem = Problem(
         x,
         z,
         target,
         frames["X"].shape[1],
-        None if groups is None else _order(frames["groups"], "groups"),
-        None if time is None else _order(frames["time"], "time"),
+        ranks.get("groups"),
+        ranks.get("time"),
         tuple(notes),
+        copies,
+        columns.Source(list(frames["X"].columns), readings, codes),
+        {target.name: columns.described(y[target.name]), **x_read_as, **z_read_as},
     )
     return _within_memory(_with_something_to_teach(problem), seed)
+
+
+def _codes(missing: Any, names: list[Any]) -> Codes:
+    by_name = missing if isinstance(missing, Mapping) else dict.fromkeys(names, missing)
+    if unknown := [name for name in by_name if name not in names]:
+        raise InputError(f"missing names {unknown[0]!r}, and the columns are {_listed(names)}.")
+    return {
+        name: list(own) if pd.api.types.is_list_like(own) else [own]
+        for name, own in by_name.items()
+        if own is not None
+    }
 
 
 def _with_something_to_teach(problem: Problem) -> Problem:
@@ -116,38 +147,10 @@ def _require_same_rows(frames: dict[str, pd.DataFrame], given: dict[str, Any]) -
             )
 
 
-def _usable(
-    frame: pd.DataFrame, role: str, target: Target, notes: list[str], grouped: bool
-) -> pd.DataFrame:
-    dates = list(frame.select_dtypes(["datetime", "datetimetz"]))
-    given, frame, dropped = frame, columns.numbers_and_labels(frame, []), {}
-    for name, column in frame.items():
-        if is_the_target(column, target):
-            raise InputError(
-                f"The {role} column {name!r} is the target {target.name!r} under another name. "
-                "Leave it out."
-            )
-        if column.isna().all():
-            dropped[name] = "is empty"
-        elif name not in dates and columns.is_identifier(column):
-            dropped[name] = "looks like an id, with another value in almost every row"
-        elif columns.ID_NAME.search(str(name)) and not grouped:
-            notes.append(
-                f"Column {name!r} is named like an id, and is used as a feature. If rows that "
-                "share it belong together, give it as the groups."
-            )
-    reasons = [f"Column {name!r} {why}, and is left out." for name, why in dropped.items()]
-    if len(dropped) == frame.shape[1]:
-        raise InputError(" ".join([f"There is no {role} column to use.", *reasons]))
-    kept = frame.drop(columns=list(dropped))
-    notes.extend([*reasons, *respellings(given, kept)])
-    return kept
-
-
 def _order(frame: pd.DataFrame, role: str) -> Array:
     """Return each row's rank among the distinct values."""
     name = frame.columns[0]
-    column = columns.numbers_and_labels(frame, [name] if role == "groups" else []).iloc[:, 0]
+    column = columns.read(frame, {name: Reading(LABELS if role == "groups" else None)})[0][name]
     if len(empty := frame.index[column.isna().to_numpy()]):
         raise InputError(
             f"The {role} column {name!r} is empty in {len(empty):,} of the rows, first in "

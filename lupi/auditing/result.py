@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT = 1
+MOST_PRINTED_COLUMNS = 30
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,10 +40,13 @@ class AuditResult:
         that the audit used. Its `predict` takes the columns of X; an SVM has no `predict_proba`.
         Its score on the folds is a little optimistic, since the same folds chose it.
     notes : list of str
-        What was left out or subsampled, and any warnings.
+        What was left out or subsampled, and any doubts.
+    warnings : tuple of str
+        Those notes that may make the scores meaningless. They head the report.
     setup : dict
         The `task`, `target`, `classes`, the columns of `x` and `z`, the numbers of `labelled_rows`,
-        `unlabelled_rows` and `folds`, the `metric`, `margin` and `seed`, and the `model`'s name.
+        `unlabelled_rows` and `folds`, the `metric`, `margin` and `seed`, the `model`'s name, and
+        how each of the `columns` was read.
     """
 
     verdict: str
@@ -53,6 +57,7 @@ class AuditResult:
     model: Any
     notes: list[str]
     setup: dict[str, Any]
+    warnings: tuple[str, ...] = ()
 
     def plot(self) -> "Figure":
         """Draw each method's gain with z and with its placebos, and any learning curve."""
@@ -75,6 +80,7 @@ class AuditResult:
         return {
             "format": FORMAT,
             "verdict": self.verdict,
+            "warnings": list(self.warnings),
             "answers": self.answers,
             "methods": self.table.reset_index().to_dict("records"),
             "scores": means.to_dict("records"),
@@ -90,7 +96,9 @@ class AuditResult:
 
     def __repr__(self) -> str:
         def wrapped(text: str, indent: str = "") -> str:
-            return textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent)
+            return textwrap.fill(
+                text, 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+            )
 
         questions = [
             f"{number}. {question}\n{wrapped(answer, '   ')}"
@@ -102,12 +110,17 @@ class AuditResult:
             "  ".join(map(str.ljust, line, widths)).rstrip()
             for line in [list(cells.columns), *cells.to_numpy()]
         ]
+        notes = [note for note in self.notes if note not in self.warnings]
+        read_as = [f"  {name}: {how}" for name, how in self.setup.get("columns", {}).items()]
+        more = ["  The report and the JSON list the rest."] * (len(read_as) > MOST_PRINTED_COLUMNS)
         return "\n\n".join(
             [
+                *(wrapped(f"Warning: {warning}") for warning in self.warnings),
                 wrapped(f"Verdict: {self.verdict}. {HEADLINES[self.verdict]}"),
                 "\n".join(questions),
                 "\n".join(lines),
-                "\n".join(map(wrapped, [basis(self), *(f"Note: {note}" for note in self.notes)])),
+                "\n".join(map(wrapped, [basis(self), *(f"Note: {note}" for note in notes)])),
+                "\n".join(["How the columns were read:", *read_as[:MOST_PRINTED_COLUMNS], *more]),
             ]
         )
 

@@ -15,12 +15,29 @@ from tqdm import tqdm
 
 from lupi.auditing import words
 from lupi.auditing.fitting import Scored, Training, deploy, score_fold
-from lupi.auditing.folds import Fold, outer_folds, with_fewer_labels
+from lupi.auditing.folds import (
+    Fold,
+    mean_labels,
+    outer_folds,
+    overlap,
+    tested_rows,
+    with_fewer_labels,
+)
 from lupi.auditing.judge import FEWEST_TO_RULE_OUT, Judge
 from lupi.auditing.lineup import Lineup, choose_lineup
 from lupi.auditing.metrics import Metric, choose_metric
 from lupi.auditing.models import Deployed
-from lupi.auditing.names import LINEAR, REAL_Z, SEES_XZ, SEES_Z, X_ONLY, Arm, label, spelled
+from lupi.auditing.names import (
+    LINEAR,
+    REAL_Z,
+    SEES_XZ,
+    SEES_Z,
+    X_ONLY,
+    Arm,
+    cautions,
+    label,
+    spelled,
+)
 from lupi.auditing.problem import Problem, read_problem
 from lupi.auditing.result import AuditResult
 from lupi.errors import InputError
@@ -45,6 +62,7 @@ def audit(
     cv: Any = None,
     groups: Any = None,
     time: Any = None,
+    missing: Any = None,
     tune: bool = False,
     learning_curve: bool = False,
     seed: int = 0,
@@ -70,8 +88,8 @@ def audit(
         takes `privileged` and trains the twin when it is left out.
     model : estimator, optional
         Your ordinary model. It becomes distillation's student, and one of the models to beat. A
-        classifier must take `sample_weight`. Your estimators get the columns encoded as numbers,
-        and the classes numbered from 0 in sorted order.
+        note says if it cannot learn from weighted rows. Your estimators get the columns encoded as
+        numbers, and the classes numbered from 0 in sorted order.
     metric : str or scorer, optional
         As scikit-learn's `scoring`. By default AUC, averaged over the classes, or R²
         against the variance of all labels, which is steadier than each fold's own.
@@ -86,6 +104,9 @@ def audit(
     time : Series or array, optional
         A fold trains only on rows that are earlier than all it tests. By default the folds test
         consecutive blocks of the later half.
+    missing : list or dict, optional
+        Codes for a missing cell, such as -999: in every column of X, y and `privileged`, or as
+        {column: codes}. The returned model knows them too.
     tune : bool, default False
         Choose every model's settings on inner folds, alike for twins and placebos. This takes
         about ten times as long. The linear model is always tuned.
@@ -118,25 +139,27 @@ def audit(
     _check_numbers(margin, seed, n_jobs)
     if time is None and isinstance(cv, TimeSeriesSplit):
         time = np.arange(len(y))  # so that the unlabelled rows keep their order too
-    problem = read_problem(X, y, privileged, task, groups, time, seed)
+    problem = read_problem(X, y, privileged, task, groups, time, seed, missing)
     scorer = choose_metric(metric, problem)
     lineup, left_out = choose_lineup(problem, methods, model, tune, scorer.needs_probabilities)
     folds, dropped = outer_folds(problem, cv, seed)
     notes = [*problem.notes, *left_out, *dropped]
-    tested = len(np.unique(np.concatenate([fold.test for fold in folds])))
+    tested = len(tested_rows(folds))
     if tested < FEWEST_TO_RULE_OUT:
         notes.append(
             f"Only {tested} rows are tested, and ruling out a gain takes {FEWEST_TO_RULE_OUT}."
         )
+    if problem.time is not None:
+        notes.append("In time order, a strong drift can leave the intervals too short.")
     if progress:
         print(*(f"Note: {note}\n" for note in notes), sep="", end="", file=sys.stderr)
 
     jobs = n_jobs or min(cpu_count(), MOST_DEFAULT_JOBS)
     trial = _Trial(problem, lineup, scorer, int(seed), jobs, progress)
     scores, warned = trial.score(folds, _arms(lineup), "folds")
-    test_share = np.mean([len(fold.test) for fold in folds]) / trial.labels(folds)
+    shared = overlap(problem, folds)
     margin = scorer.margin if margin is None else float(margin)
-    judge = Judge(scores, float(test_share), margin, tested >= FEWEST_TO_RULE_OUT)
+    judge = Judge(scores, shared.test_share, margin, tested >= FEWEST_TO_RULE_OUT, shared.groups)
     answers, curve = words.answers(judge), None
     if learning_curve:
         curve, answers[words.MORE_LABELS] = _learning_curve(trial, folds, judge)
@@ -149,7 +172,8 @@ def audit(
         scores=by_fold.melt(value_name="score", ignore_index=False).reset_index(),
         learning_curve=curve,
         model=trial.deployed(chosen),
-        notes=notes + warned,
+        notes=[*map(str, notes), *warned],
+        warnings=cautions(notes),
         setup={
             **_described(problem),
             "folds": len(folds),
@@ -179,10 +203,6 @@ class _Trial:
         task = delayed(deploy)(self.training(self.problem, "all"), arm)
         models: list[Deployed] = Parallel(self.jobs)([task])
         return models[0]
-
-    def labels(self, folds: Sequence[Fold]) -> float:
-        """Return the mean number of labelled training rows."""
-        return float(np.mean([np.isfinite(self.problem.y[fold.train]).sum() for fold in folds]))
 
     def score(
         self, folds: Sequence[Fold], arms: list[Arm], title: str
@@ -231,8 +251,8 @@ def _learning_curve(trial: _Trial, folds: list[Fold], judge: Judge) -> tuple[pd.
     for share in CURVE_SHARES:
         fewer = [with_fewer_labels(trial.problem, fold, share, trial.seed) for fold in folds]
         scores, _ = trial.score(fewer, arms, f"{share:.0%} of the labels")
-        by_labels.append((round(trial.labels(fewer)), scores))
-    by_labels.append((round(trial.labels(folds)), judge.scores))
+        by_labels.append((round(mean_labels(trial.problem, fewer)), scores))
+    by_labels.append((round(mean_labels(trial.problem, folds)), judge.scores))
     curve = pd.DataFrame(
         {"model": label(arm), "labels": labels, "score": scores[arm].mean()}
         for arm in arms
@@ -269,6 +289,7 @@ def _described(problem: Problem) -> dict[str, Any]:
         "classes": None if classes is None else [spelled(own) for own in classes],
         "x": list(problem.x),
         "z": list(problem.z),
+        "columns": problem.read_as,
         "labelled_rows": len(problem.labelled),
         "unlabelled_rows": len(problem.y) - len(problem.labelled),
     }

@@ -1,4 +1,4 @@
-"""The target: its task, its classes, and columns that give it away."""
+"""The target: its task and its classes."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lupi.arrays import Array
-from lupi.auditing.columns import numbers_and_labels
+from lupi.auditing.columns import numbers_and_labels, read
 from lupi.auditing.names import TASKS
 from lupi.errors import InputError
 
@@ -28,7 +28,7 @@ def read_target(frame: pd.DataFrame, task: str) -> Target:
     if task not in TASKS:
         raise InputError(f"task must be one of {', '.join(TASKS)}, got {task!r}.")
     name = frame.columns[0]
-    column = numbers_and_labels(frame, []).iloc[:, 0]
+    column = numbers_and_labels(read(frame)[0]).iloc[:, 0]
     known, is_text = column.dropna(), column.dtype == "category"
     require_labels(len(known), name)
     if known.nunique() == 1:
@@ -67,24 +67,10 @@ def require_each_class(target: Target) -> None:
         return
     for code, label in enumerate(target.classes.tolist()):
         if (count := np.sum(target.values == code)) < FEWEST_IN_CLASS:
+            fixes = "Correct, merge or drop it, or declare it as missing."
+            if target.classes.dtype.kind in "iuf":
+                fixes += " If the target is a quantity, set the task to regression."
             raise InputError(
                 f"Class {label!r} of {target.name!r} has too few rows: {count}, and each needs "
-                f"{FEWEST_IN_CLASS}. Correct, merge or drop it. If the target is a quantity, set "
-                "the task to regression."
+                f"{FEWEST_IN_CLASS}. {fixes}"
             )
-
-
-def is_the_target(column: pd.Series, target: Target) -> bool:
-    """Whether the column is the target renamed, recoded or in other units.
-
-    A finer measurement, of which the classes are ranges, is fair privileged information.
-    """
-    pairs = pd.DataFrame({"own": column, "y": target.values}).dropna()
-    distinct = pairs.nunique()
-    if 2 * len(pairs) < np.isfinite(target.values).sum() or distinct.min() < 2:
-        return False
-    if target.classes is not None:
-        return bool(distinct["own"] == distinct["y"] == len(pairs.drop_duplicates()))
-    if column.dtype == "category":
-        return False
-    return any(abs(np.corrcoef(own.T)[0, 1]) > 1 - 1e-6 for own in (pairs, pairs.rank()))

@@ -18,7 +18,8 @@ from lupi.methods.lessons import Lesson
 Arguments = dict[str, Any]
 # Takes an unfitted model, its table and the arguments of its `fit`, and returns a fitted model.
 Finish = Callable[[Any, Table, Arguments], Any]
-Way, Outcome = TypeVar("Way"), TypeVar("Outcome")
+Way = TypeVar("Way")
+Outcome = TypeVar("Outcome")
 
 
 def fit_lesson(model: Any, X: Table, lesson: Lesson, arguments: Arguments) -> Any:

@@ -124,7 +124,8 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         predicted = super().predict(X)
         if positions_in(self.classes_, getattr(self.student_, "classes_", [])) is None:
             return self.classes_[predicted.astype(int)]
-        return self.classes_[positions_in(self.classes_, predicted)]
+        named = positions_in(self.classes_, predicted)  # a student may call a row an outlier
+        return predicted if named is None else self.classes_[named]
 
     @available_if(_student_has("predict_proba"))
     def predict_proba(self, X: Any) -> Any:

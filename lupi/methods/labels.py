@@ -51,11 +51,15 @@ def classes_of(y: Array, *, lacks_unlabelled: bool = False) -> Array:
     classes = np.unique(y)
     if len(classes) < 2:
         raise ValueError(f"y holds one class, {y[0]}; a classifier needs two or more.")
-    names = {str(label).removesuffix(".0") for label in classes}
-    is_lone_negative = [name for name in names if name.startswith("-")] == ["-1"]
-    if is_lone_negative and (lacks_unlabelled or names != {"-1", "1"}):
+    is_plus_or_minus = len(classes) == 2 and str(classes[1]) in ("1", "1.0")
+    if has_lone_minus_one(classes) and (lacks_unlabelled or not is_plus_or_minus):
         warnings.warn(MINUS_ONE.format("class"), stacklevel=3)
     return classes
+
+
+def has_lone_minus_one(classes: Array) -> bool:
+    """Whether -1 is the only negative class, as it is where it marks rows with no label."""
+    return [str(own).removesuffix(".0") for own in classes if str(own).startswith("-")] == ["-1"]
 
 
 def as_given(labels: Array) -> Array:

@@ -1,79 +1,76 @@
-"""A user's columns, found by name and read as numbers, dates or categories."""
+"""A user's columns, found by name and read as numbers, dates or labels."""
 
 import difflib
-import re
-import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
-from datetime import date, timedelta
-from decimal import Decimal
-from numbers import Real
-from typing import Any, NoReturn
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lupi.auditing.names import spelled
+from lupi.auditing.reading import dates, numbers
+from lupi.auditing.reading.cells import Distinct, folded, refuse
 from lupi.errors import LupiError
 
-MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", "-", "--", "–", "—"}
-FLAGS = dict.fromkeys(("yes", "y", "true", "1", 1), 1.0) | dict.fromkeys(
-    ("no", "n", "false", "0", 0), 0.0
-)
-NUMBERS = {
-    mark: re.compile(
-        rf"[+−-]?((\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
-        r"([eE][+-]?\d+)?"
-    )
-    for mark, group in (".,", ",.")
-}
-# Wider than what can be read, so that "$5", "<0.1" and "12 kg" are not taken for labels.
-NUMBER_LIKE = re.compile(
-    r"[-+−(<>~'$€£¥ ]*([.,]?\d[\d.,'’ ]*(e[+-]?\d+|(?!st|nd|rd|th)[a-z°μ/²]{1,5})?|inf(inity)?|∞)"
-    r"[-%$€£¥) ]*"
-)
-_TIME = r"(?:,?[ t](\d\d?:\d\d.*))?"
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}")
-YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)(?:[-/.](?=\d{{4}})|[/.])(\d{{4}}|\d\d){_TIME}")
-MONTH_NAMED = re.compile(rf"(\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )(\d\d){{1,2}}{_TIME}")
-DATE_LIKE = re.compile(rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}{_TIME}")
+NUMBERS, FLAGS, DATES, LABELS = "numbers", "yes or no", "dates", "labels"
+WORDS = dict.fromkeys(("yes", "y", "true"), 1.0) | dict.fromkeys(("no", "n", "false"), 0.0)
 
-Cell = str | float
+
+class Reading(NamedTuple):
+    """How a column is read. Once it has a `kind`, no cell depends on the others."""
+
+    kind: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    currency: str | None = None
+    dash_is_label: bool | None = None
 
 
 def find_column(name: str, columns: Sequence[str]) -> str:
     """Return the column that `name` means, whatever its case and spaces if none is exactly it."""
     if name in columns:
         return name
-    matches = [column for column in columns if _folded(column) == _folded(name)]
+    matches = [column for column in columns if folded(column) == folded(name)]
     if len(matches) == 1:
         return matches[0]
     if matches:
         raise LupiError(f"{name!r} could be {' or '.join(map(repr, matches))}. Spell it exactly.")
-    by_fold = {_folded(column): column for column in columns}
-    nearest = difflib.get_close_matches(_folded(name), by_fold, n=1, cutoff=0)
+    by_fold = {folded(column): column for column in columns}
+    nearest = difflib.get_close_matches(folded(name), by_fold, n=1, cutoff=0)
     hint = f"The nearest name is {by_fold[nearest[0]]!r}." if nearest else "It has none at all."
     raise LupiError(f"The table has no column {name!r}. {hint}")
 
 
 def typed(
-    frame: pd.DataFrame, *, categorical: Collection[str] = (), day_first: bool | None = None
+    frame: pd.DataFrame,
+    *,
+    categorical: Collection[str] = (),
+    day_first: bool | None = None,
+    decimal: str | None = None,
 ) -> pd.DataFrame:
     """Return a new frame of float64, datetime64 and category columns.
 
     Times with a zone become UTC, without it. Durations become seconds. The `categorical` columns
     are labels whatever they hold. Any other column of dtype category keeps its labels' spelling.
     """
-    if frame.columns.has_duplicates:
-        name = frame.columns[frame.columns.duplicated()][0]
-        raise LupiError(f"Several columns are called {name!r}. Give each a name of its own.")
-    decimal = frame.attrs.get("decimal")
-    columns = {
-        name: _typed(column, name in categorical, decimal, day_first)
-        for name, column in frame.items()
+    given = {
+        name: Reading(LABELS if name in categorical else None, decimal, day_first) for name in frame
     }
-    return pd.DataFrame(columns, index=frame.index)
+    return read_columns(frame, given)[0]
+
+
+def read_columns(
+    frame: pd.DataFrame, given: dict[Any, Reading]
+) -> tuple[pd.DataFrame, dict[Any, Reading]]:
+    """Return the columns as `typed` does, and how each was read."""
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise LupiError(f"Several columns are called {twice!r}. Give each a name of its own.")
+    values, readings = {}, {}
+    for name, column in frame.items():
+        own = given.get(name, Reading())
+        values[name], readings[name] = _read(column, own, frame.attrs.get("decimal"))
+    return pd.DataFrame(values, index=frame.index), readings
 
 
 def as_spelled(column: pd.Series) -> pd.Series:
@@ -86,190 +83,58 @@ def as_spelled(column: pd.Series) -> pd.Series:
     return labels.astype(object).astype("category")
 
 
-def respellings(frame: pd.DataFrame, labels: pd.DataFrame) -> list[str]:
-    """Say where `typed` merged labels or took one for missing, since AA and Aa may be unlike."""
-    notes = []
-    for name, read in labels.select_dtypes("category").items():
-        pairs = pd.DataFrame({"given": as_spelled(frame[name]).array, "read": read.array})
-        pairs = pairs.dropna(subset="given").drop_duplicates().astype(object)
-        pairs = pairs.assign(given=pairs["given"].str.strip()).drop_duplicates().fillna("")
-        changed = pairs["read"].duplicated(keep=False) | (pairs["read"] == "")
-        for label, given in pairs[changed].groupby("read")["given"]:
-            words = [repr(own) for own in given if any(map(str.isalpha, own))]
-            if len(words) > bool(label):
-                notes.append(
-                    f"Column {name!r} reads {' and '.join(words[:3])} as "
-                    f"{'one label' if label else 'missing'}. To keep its labels as they are "
-                    "spelled, name it in --categorical, or give it the dtype category."
-                )
-                break
-    return notes
+def _read(column: pd.Series, given: Reading, usual_decimal: str | None) -> tuple[Any, Reading]:
+    kind, decimal = given.kind, given.decimal or usual_decimal
+    if kind is None and isinstance(column.dtype, pd.CategoricalDtype):
+        return as_spelled(column).array, Reading(LABELS, dash_is_label=False)
+    if kind in (None, DATES) and column.dtype.kind == "M":
+        return dates.in_utc(column).array, given._replace(kind=DATES)
+    if kind in (None, NUMBERS, FLAGS) and (plain := _plain_numbers(column, decimal)) is not None:
+        return _finite(column, plain), given._replace(kind=_kind_of(plain), decimal=decimal or ".")
+
+    distinct = Distinct.of(column, given.dash_is_label)
+    reading = given if kind else _inferred(distinct, given, decimal)
+    if reading.kind == LABELS:
+        labels = {code: spelled(cell) for code, cell in distinct.cells.items()}
+        return distinct.spread(labels, "category"), reading
+    if reading.kind == DATES:
+        found = dates.read_dates(distinct, reading.day_first)
+        return distinct.spread(found, "datetime64[us]"), reading
+    words = WORDS if reading.kind == FLAGS else {}
+    values = numbers.read_numbers(distinct, reading.decimal or ".", reading.currency, words)
+    return _finite(column, distinct.spread(values, "float").to_numpy()), reading
 
 
-def number(text: str, decimal: str) -> float | None:
-    """Return the number that `text` spells with this decimal mark, if it spells one."""
-    text = " ".join(text.split())
-    if not NUMBERS[decimal].fullmatch(text):
-        return None
-    return float(re.sub(rf"[^\deE+{decimal}-]", "", text.replace("−", "-")).replace(",", "."))
+def _inferred(distinct: Distinct, given: Reading, decimal: str | None) -> Reading:
+    cells = distinct.cells.values()
+    if all(cell in WORDS or cell in (0, 1, "0", "1") for cell in cells):
+        return Reading(FLAGS)
+    if distinct.mostly(dates.looks_like_date):
+        order = dates.own_order(distinct) if given.day_first is None else given.day_first
+        return Reading(DATES, day_first=order)
+    if not distinct.mostly(numbers.looks_like_number):
+        return Reading(LABELS, dash_is_label="+" in cells)
+    if given.decimal != ",":
+        numbers.refuse_lists(distinct)
+    mark = decimal or numbers.own_decimal(distinct)
+    return Reading(NUMBERS, mark, currency=numbers.own_currency(distinct))
 
 
-def settled_decimal(texts: Iterable[str]) -> str | None:
-    """Return the decimal mark if some numbers need it and none needs the other."""
-    readings = ([mark for mark in NUMBERS if number(text, mark) is not None] for text in texts)
-    needed = {marks[0] for marks in readings if len(marks) == 1}
-    return needed.pop() if len(needed) == 1 else None
-
-
-@dataclass(frozen=True)
-class _Distinct:
-    """A column's distinct cells that are not missing, by the code that each row has."""
-
-    column: pd.Series
-    codes: np.ndarray
-    cells: dict[int, Cell]
-
-    def spread(self, values: dict[int, Any], dtype: str) -> Any:
-        return pd.Series(values, dtype=dtype).reindex(self.codes).array
-
-    def mostly(self, looks_so: Callable[[Cell], object]) -> bool:
-        """By rows, or by distinct cells, since one word such as "unknown" may fill most rows."""
-        found = [code for code, cell in self.cells.items() if looks_so(cell)]
-        rows, filled = (np.isin(self.codes, codes).sum() for codes in (found, list(self.cells)))
-        return bool(2 * rows >= filled or 2 * len(found) > len(self.cells))
-
-    def refuse(self, code: int, cause: str, fix: str | None = None) -> NoReturn:
-        _refuse(self.column, int(np.argmax(self.codes == code)), cause, fix)
-
-
-def _typed(column: pd.Series, as_levels: bool, decimal: str | None, day_first: bool | None) -> Any:
-    if as_levels:
-        return _levels(_distinct(column))
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return as_spelled(column).array
-    if column.dtype.kind == "M":
-        return _in_utc(column).array
+def _plain_numbers(column: pd.Series, decimal: str | None) -> np.ndarray | None:
+    """Return the column if pandas can read it all at once, which is many times faster."""
     if column.dtype.kind in "biuf":
-        values = column.to_numpy(float, na_value=np.nan)
-    elif _is_plain(column, decimal):
-        values = column.mask(column == "").astype("Float64").to_numpy(float, na_value=np.nan)
-    else:
-        distinct = _distinct(column)
-        if all(cell in FLAGS for cell in distinct.cells.values()):
-            return distinct.spread({i: FLAGS[cell] for i, cell in distinct.cells.items()}, "float")
-        if distinct.mostly(_looks_like_date):
-            return distinct.spread(_dates(distinct, day_first), "datetime64[us]")
-        if not distinct.mostly(
-            lambda cell: not isinstance(cell, str) or NUMBER_LIKE.fullmatch(cell)
-        ):
-            return _levels(distinct)
-        values = distinct.spread(_numbers(distinct, decimal), "float").to_numpy()
-    if np.isinf(values).any():
-        _refuse(column, int(np.isinf(values).argmax()), "is infinite", "Correct or empty the cell")
-    return values
-
-
-def _is_plain(column: pd.Series, decimal: str | None) -> bool:
-    """Whether pandas can read the whole column at once, which is many times faster."""
+        return column.to_numpy(float, na_value=np.nan)
     plain = r"(-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?)?" if decimal == "." else "(-?[0-9]+)?"
-    return isinstance(column.dtype, pd.StringDtype) and bool(column.str.fullmatch(plain).all())
+    if isinstance(column.dtype, pd.StringDtype) and column.str.fullmatch(plain).all():
+        return column.mask(column == "").astype("Float64").to_numpy(float, na_value=np.nan)
+    return None
 
 
-def _distinct(column: pd.Series) -> _Distinct:
-    try:
-        codes, uniques = pd.factorize(column)
-    except (TypeError, NotImplementedError) as error:
-        raise LupiError(
-            f"Column {column.name!r} holds lists or other nested values. Leave it out."
-        ) from error
-    cells = [_cell(value) for value in uniques.tolist()]
-    missing = MISSING - {"-"} if "+" in cells else MISSING
-    return _Distinct(column, codes, {i: c for i, c in enumerate(cells) if c not in missing})
+def _kind_of(values: np.ndarray) -> str:
+    return FLAGS if np.isin(values[~np.isnan(values)], (0, 1)).all() else NUMBERS
 
 
-def _cell(value: object) -> Cell:
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
-        # Long identifiers would run together as floats.
-        return str(value) if isinstance(value, int) and abs(value) > 2**53 else float(value)
-    return _folded(value)
-
-
-def _folded(value: object) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(value)).casefold().split())
-
-
-def _levels(distinct: _Distinct) -> Any:
-    labels = {code: spelled(cell) for code, cell in distinct.cells.items()}
-    return distinct.spread(labels, "category")
-
-
-def _numbers(distinct: _Distinct, decimal: str | None) -> dict[int, float]:
-    texts = {code: cell for code, cell in distinct.cells.items() if isinstance(cell, str)}
-    values = {code: cell for code, cell in distinct.cells.items() if not isinstance(cell, str)}
-    decimal = decimal or settled_decimal(texts.values())
-    for code, text in texts.items():
-        readings = {mark: value for mark in NUMBERS if (value := number(text, mark)) is not None}
-        if not readings:
-            infinite = text.lstrip("+−-") in ("inf", "infinity", "∞")
-            distinct.refuse(code, "is infinite" if infinite else "is not a plain number")
-        if decimal and decimal not in readings:
-            cause = f"is not a number with the decimal mark {decimal!r}"
-            distinct.refuse(code, cause, "Correct the cell, or give the mark with --decimal")
-        if not decimal and (len(readings) == 1 or readings["."] != readings[","]):
-            cause = "is ambiguous, as the table does not settle its decimal mark"
-            distinct.refuse(code, cause, "Give --decimal with '.' or ','")
-        values[code] = readings[decimal or "."]
+def _finite(column: pd.Series, values: np.ndarray) -> np.ndarray:
+    if np.isinf(values).any():
+        refuse(column, int(np.isinf(values).argmax()), "is infinite", "Correct or empty the cell")
     return values
-
-
-def _looks_like_date(cell: Cell) -> bool:
-    patterns = (YEAR_FIRST, DATE_LIKE, MONTH_NAMED)
-    return isinstance(cell, str) and any(pattern.fullmatch(cell) for pattern in patterns)
-
-
-def _dates(distinct: _Distinct, day_first: bool | None) -> dict[int, Any]:
-    texts = {code: str(cell) for code, cell in distinct.cells.items()}
-    if day_first is None:
-        found = {code: YEAR_LAST.fullmatch(text) for code, text in texts.items()}
-        pairs = {code: (int(match[1]), int(match[2])) for code, match in found.items() if match}
-        orders = {first > 12 for first, second in pairs.values() if max(first, second) > 12}
-        day_first = orders.pop() if len(orders) == 1 else None
-        for code, (first, second) in pairs.items():
-            if day_first is None and first != second:
-                cause = "is ambiguous, as the column does not settle the order of day and month"
-                distinct.refuse(code, cause, "Give --date-order day-first or month-first")
-    clear = {code: _unambiguous(text, bool(day_first)) for code, text in texts.items()}
-    dates = _in_utc(pd.Series(clear, dtype=object))
-    for code in dates.index[dates.isna()]:
-        distinct.refuse(code, "cannot be read as a date like the others")
-    return dict(zip(texts, dates.to_numpy(), strict=True))
-
-
-def _unambiguous(text: str, day_first: bool) -> str | None:
-    """Check the day and month here, since pandas swaps them where that makes a date."""
-    if match := YEAR_FIRST.fullmatch(text):
-        year, month, day = map(int, match.groups()[:3])
-    elif match := YEAR_LAST.fullmatch(text):
-        month, day, year = map(int, match.groups()[:3])
-        month, day = (day, month) if day_first else (month, day)
-        year += 0 if year > 99 else 2000 if year < 69 else 1900  # as strptime does
-    else:
-        return text.upper() if MONTH_NAMED.fullmatch(text) else None
-    try:
-        return f"{date(year, month, day)} {match[4] or ''}".strip().upper()
-    except ValueError:
-        return None
-
-
-def _in_utc(times: pd.Series) -> pd.Series:
-    parsed = pd.to_datetime(times, format="mixed", utc=True, errors="coerce")
-    return parsed.dt.tz_localize(None).astype("datetime64[us]")
-
-
-def _refuse(column: pd.Series, position: int, cause: str, fix: str | None = None) -> NoReturn:
-    place = f"{'line' if column.index.name == 'line' else 'row'} {column.index[position]}"
-    fix = fix or f"Correct the cell, or read the column as labels with --categorical {column.name}"
-    value = str(column.iloc[position])
-    raise LupiError(f"In column {column.name!r}, {place}: {value!r} {cause}. {fix}.")

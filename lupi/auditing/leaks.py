@@ -1,0 +1,142 @@
+"""Ways in which a table can give its target away, so that a score means nothing."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from lupi.arrays import Array
+from lupi.auditing.names import ID_NAME, Caution
+from lupi.auditing.target import Target
+from lupi.seeds import stream
+
+# What pandas, R, readr and Spark call an index that was saved and read again.
+INDEX_NAME = re.compile(r"Unnamed: ?\d+(\.\d+)*|\.\.\.\d+|level_\d|__index_level_\d__|_c0")
+R_INDEX_NAME = re.compile(r"X(\.\d+)?")
+# Whole numbers with no tie, where chance would give this many, were counted out and not measured.
+# Further apart than the spacing, they may be the times of regular readings.
+TIES_BY_CHANCE, WIDEST_SPACING = 10, 10
+# The share of the target's variance that one column must explain, for a caution.
+ALMOST_ALL = {"classes": 0.85, "quantity": 0.95}
+FEWEST_STEPS, MOST_SORTED_ROWS = 20, 20_000
+# Repeated rows matter from this share on, if chance would give less than half as many.
+FEWEST_REPEATED = 0.01
+
+
+def is_the_target(column: pd.Series, target: Target) -> bool:
+    """Whether the column is the target renamed, recoded or in other units.
+
+    A finer measurement, of which the classes are ranges, is fair privileged information.
+    """
+    pairs = pd.DataFrame({"own": column, "y": target.values}).dropna()
+    distinct = pairs.nunique()
+    if 2 * len(pairs) < np.isfinite(target.values).sum() or distinct.min() < 2:
+        return False
+    if target.classes is not None:
+        return bool(distinct["own"] == distinct["y"] == len(pairs.drop_duplicates()))
+    if column.dtype == "category":
+        return False
+    return any(abs(np.corrcoef(own.T)[0, 1]) > 1 - 1e-6 for own in (pairs, pairs.rank()))
+
+
+def naming_rows(column: pd.Series) -> str | None:
+    """If the column only names its rows, say how that shows."""
+    values, name = column.dropna(), str(column.name)
+    as_id = "looks like an id, with another value in almost every row"
+    if len(values) < len(column) / 2 or column.dtype.kind == "M":
+        return None
+    if column.dtype == "category":
+        return as_id if values.nunique() > 0.9 * len(values) else None
+    if (values % 1).any():
+        return None
+    if INDEX_NAME.fullmatch(name) and values.nunique() > len(values) / 10:
+        return "looks like a saved index"
+    spacing = (values.max() - values.min()) / max(len(values) - 1, 1)
+    is_dense = spacing <= min(WIDEST_SPACING, len(values) / (2 * TIES_BY_CHANCE))
+    is_named = ID_NAME.search(name) or (
+        R_INDEX_NAME.fullmatch(name) and values.is_monotonic_increasing
+    )
+    return as_id if values.is_unique and (is_dense or is_named) else None
+
+
+def giveaways(x: pd.DataFrame, target: Target, together: Array | None, seed: int) -> list[str]:
+    """Caution against each column that alone predicts the target almost perfectly.
+
+    In the order of such a column, neighbouring rows have nearly the same target. That holds for
+    labels, for a gap that shows the class, and for a relation of any shape. Neighbours that
+    stay `together` in the folds cannot give each other away.
+    """
+    rows = stream(seed, "giveaways").permutation(np.flatnonzero(~np.isnan(target.values)))
+    rows = rows[:MOST_SORTED_ROWS]
+    y = target.values[rows][:, None]
+    y = y if target.classes is None else (y == np.unique(y)).astype(float)
+    notes: list[str] = []
+    for name, column in x.iloc[rows].items():
+        is_labels = column.dtype == "category"
+        values = (column.cat.codes if is_labels else column).to_numpy()
+        order = np.argsort(values, kind="stable")
+        steps = (np.diff(y[order], axis=0) ** 2).sum(axis=1)
+        counted = np.diff(order if together is None else together[rows][order]) != 0
+        if is_labels and (alike := counted & (np.diff(values[order]) == 0)).mean() > 0.5:
+            counted = alike  # the labels' order means nothing
+        least = ALMOST_ALL["quantity" if target.classes is None else "classes"]
+        if (
+            counted.sum() >= FEWEST_STEPS
+            and steps[counted].mean() / 2 < (1 - least) * y.var(axis=0).sum()
+        ):
+            notes.append(
+                Caution(
+                    f"Column {name!r} alone predicts {target.name!r} almost perfectly. If it is "
+                    "not known at prediction, or only reflects the order of the rows, the scores "
+                    "mean nothing: leave it out."
+                )
+            )
+    return notes
+
+
+def copies(
+    x: pd.DataFrame, z: pd.DataFrame, y: Array, groups: Array | None, seed: int
+) -> tuple[Array | None, list[str]]:
+    """Return numbers that copies of a row share, if there are copies, and a caution.
+
+    A table of few values repeats rows by chance, and those must stay free to meet across folds.
+    So repeats are counted against those of the same table with its columns shuffled.
+    """
+    rng, known = stream(seed, "copies"), ~np.isnan(y)
+    by_column = [pd.util.hash_pandas_object(own, index=False).to_numpy() for _, own in x.items()]
+    own_x, own_z = _joined(by_column), pd.util.hash_pandas_object(z, index=False).to_numpy()
+    own_y = pd.util.hash_array(y)
+    whole = _joined([own_x, own_z, own_y])
+
+    def repeats(rows: Array) -> int:
+        """Count the labelled rows that an earlier one repeats, outside their own group."""
+        within = len(rows) if groups is None else len(pd.unique(_joined([rows, groups[known]])))
+        return within - len(pd.unique(rows))
+
+    def is_beyond_chance(parts: list[Array]) -> bool:
+        found = repeats(_joined([own[known] for own in parts]))
+        by_chance = repeats(_joined([rng.permutation(own[known]) for own in parts]))
+        return found > max(2, FEWEST_REPEATED * known.sum(), 2 * by_chance)
+
+    times = pd.Series(whole[known]).value_counts().to_numpy()
+    is_pasted = len(times) >= 10 and np.gcd.reduce(times) > 1 and repeats(whole[known]) > 0
+    if is_pasted or is_beyond_chance([own_x, own_z, own_y]):
+        note = (
+            f"{repeats(whole[known]):,} of the {known.sum():,} labelled rows are duplicates of "
+            "others. No fold trains on a duplicate of a row that it tests, but each counts again "
+            "in the scores. Delete them if they are a mistake."
+        )
+        return pd.factorize(whole)[0], [Caution(note)]
+    if is_beyond_chance(by_column) and repeats(own_x[known]) < 0.95 * known.sum():
+        note = (
+            f"{repeats(own_x[known]):,} of the {known.sum():,} labelled rows repeat another's x, "
+            "far more than its columns would by chance. If such rows are one case, the scores are "
+            "too high: give the column that names the cases as the groups."
+        )
+        return None, [Caution(note)]
+    return None, []
+
+
+def _joined(parts: list[Array]) -> Array:
+    frame = pd.DataFrame(dict(enumerate(parts)))
+    return pd.util.hash_pandas_object(frame, index=False).to_numpy()

@@ -1,0 +1,69 @@
+"""Where reading a column's text lost something that its owner may have meant."""
+
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+
+from lupi.auditing.names import Caution
+from lupi.auditing.reading.cells import SPREADSHEET_ERROR, Distinct, flag
+from lupi.auditing.reading.columns import as_spelled
+
+MOST_NUMBERED_LABELS = 30
+
+
+def doubts(given: pd.DataFrame, read: pd.DataFrame) -> list[str]:
+    """Return a note on each column of `read` whose cells in `given` may have been misread."""
+    notes: list[str] = []
+    for name, column in read.items():
+        cells = given[name]
+        if cells.dtype.kind != "O" or cells.dtype == "category":
+            continue
+        as_labels = f"give {flag('categorical', name)}, or in Python the dtype category"
+        if column.dtype == "category":
+            notes += [f"{own} To keep its spelling, {as_labels}." for own in _merged(cells, column)]
+            notes += _numbers_among(cells)
+        elif (padded := _first(cells, r"0[0-9]+")) and column.dtype.kind == "f":
+            notes.append(
+                Caution(
+                    f"Column {name!r} is read as a quantity, though {padded!r} has a leading zero, "
+                    f"as a code would. If it holds codes, {as_labels}."
+                )
+            )
+        if column.hasnans and (error := _first(cells, SPREADSHEET_ERROR)):
+            notes.append(
+                f"Column {name!r} has spreadsheet errors, such as {error!r}: read as missing."
+            )
+    return notes
+
+
+def _first(cells: pd.Series, pattern: str) -> str | None:
+    texts = cells.astype("string").str.strip()
+    found = texts[texts.str.fullmatch(f"(?:{pattern})", case=False, na=False)]
+    return str(found.iloc[0]) if len(found) else None
+
+
+def _merged(cells: pd.Series, read: pd.Series) -> Iterator[str]:
+    """Say where labels were merged or one was taken for missing, since AA and Aa may be unlike."""
+    pairs = pd.DataFrame({"given": as_spelled(cells).array, "read": read.array})
+    pairs = pairs.dropna(subset="given").drop_duplicates().astype(object)
+    pairs = pairs.assign(given=pairs["given"].str.strip()).drop_duplicates().fillna("")
+    changed = pairs["read"].duplicated(keep=False) | (pairs["read"] == "")
+    for label, given in pairs[changed].groupby("read")["given"]:
+        words = [repr(own) for own in given if any(map(str.isalpha, own)) and own[0] != "#"]
+        if len(words) > bool(label):
+            result = "one label" if label else "missing"
+            yield f"Column {cells.name!r} reads {' and '.join(words[:3])} as {result}."
+            return
+
+
+def _numbers_among(cells: pd.Series) -> Iterator[str]:
+    """A few numbered labels, such as "ward 2", are usual. Many, or fractions, are measurements."""
+    distinct = Distinct.of(cells)
+    pattern = r"\d" if len(distinct.cells) > MOST_NUMBERED_LABELS else r"\d[.,]\d"
+    numbered = [str(cell) for cell in distinct.cells.values() if re.search(pattern, str(cell))]
+    if len(numbered) > max(2, len(distinct.cells) / 3):
+        yield Caution(
+            f"Column {cells.name!r} is read as labels, though many hold a number, as "
+            f"{numbered[0]!r} does. If it is a quantity, write it in plain numbers."
+        )

@@ -1,0 +1,88 @@
+"""Which of the caller's columns can be used, and what is doubtful in those that are."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lupi.auditing import columns, leaks
+from lupi.auditing.names import ID_NAME, Caution, spelled
+from lupi.auditing.reading.cells import flag
+from lupi.auditing.reading.doubts import doubts
+from lupi.auditing.reading.missing import USUAL_WORDS, likely_codes
+from lupi.auditing.target import Target
+from lupi.errors import InputError
+from lupi.methods.labels import has_lone_minus_one
+
+# The share of labelled rows that may have no x at all, or no z, without a caution.
+MOST_BARE = 0.2
+ONE_ROW_A_CASE = "If a case's values stand on several rows, as with repeating forms, join them."
+
+
+class Screened(NamedTuple):
+    """The columns to use, the notes, and a description of every column."""
+
+    kept: pd.DataFrame
+    notes: list[str]
+    read_as: dict[str, str]
+
+
+def screen(
+    given: pd.DataFrame, read: pd.DataFrame, role: str, target: Target, grouped: bool
+) -> Screened:
+    """`read` is what `columns.read` made of the `given` columns."""
+    frame, labelled = columns.numbers_and_labels(read), ~np.isnan(target.values)
+    notes, dropped = [], {}
+    for name, column in frame.items():
+        if leaks.is_the_target(column, target):
+            raise InputError(
+                f"The {role} column {name!r} is the target {target.name!r} under another name. "
+                "Leave it out."
+            )
+        if column[labelled].isna().all():
+            dropped[name] = "is empty in every labelled row" if column.count() else "is empty"
+        elif why := leaks.naming_rows(read[name]):
+            dropped[name] = why
+        elif ID_NAME.search(str(name)) and not grouped:
+            notes.append(
+                f"Column {name!r} is named like an id, and is used as a feature. If rows that "
+                "share it belong together, give it as the groups."
+            )
+    notes += [f"Column {name!r} {why}, and is left out." for name, why in dropped.items()]
+    if len(dropped) == frame.shape[1]:
+        advice = [ONE_ROW_A_CASE] if any("labelled" in why for why in dropped.values()) else []
+        raise InputError(" ".join([f"There is no {role} column to use.", *notes, *advice]))
+    read_as = {
+        str(name): f"left out: it {dropped[name]}" if name in dropped else columns.described(own)
+        for name, own in read.items()
+    }
+    kept, read = (own.drop(columns=list(dropped)) for own in (frame, read))
+    notes += doubts(given, read)
+    for name, column in read.select_dtypes(exclude="category").items():
+        notes += _on_codes(name, likely_codes(column), "a value")
+    if (bare := kept[labelled].isna().all(axis=1)).mean() > MOST_BARE:
+        count = f"{bare.sum():,} of the {len(bare):,} labelled rows"
+        notes.append(Caution(f"{count} have no {role} value at all. {ONE_ROW_A_CASE}"))
+    return Screened(kept, notes, read_as)
+
+
+def screen_target(given: pd.DataFrame, read: pd.DataFrame, target: Target) -> list[str]:
+    """Among features, a label such as "unknown" does no harm. As a class, it does."""
+    notes = doubts(given, read)
+    if target.classes is None:
+        return notes + _on_codes(target.name, likely_codes(read[target.name]), "a value")
+    labels = sorted(map(spelled, target.classes.tolist()))
+    codes = likely_codes(pd.to_numeric(pd.Series(labels), errors="coerce"))
+    codes += [label for label in labels if label.lower() in USUAL_WORDS]
+    if has_lone_minus_one(target.classes) and labels != ["-1", "1"] and "-1" not in codes:
+        codes.append("-1")
+    return notes + _on_codes(target.name, codes, "a class")
+
+
+def _on_codes(name: object, codes: list[str], taken_for: str) -> list[str]:
+    flags = " ".join(flag("missing", f"{name}={code}") for code in codes)
+    note = (
+        f"Column {name!r} holds {' and '.join(codes)}, taken for {taken_for}. If that is a code "
+        f'for "missing", give {flags}, or `missing` in Python.'
+    )
+    return [Caution(note)] if codes else []
