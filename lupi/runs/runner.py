@@ -4,21 +4,27 @@ Until the result is written, STUDY.partial holds the settings and one file for e
 """
 
 import hashlib
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from lupi.data.files import fetch, sha256
 from lupi.errors import LupiError
 from lupi.runs.batches import Batch, compute
-from lupi.runs.results import RECORDS, Result, read_result, result_paths, write_result
+from lupi.runs.lock import alone_in
+from lupi.runs.results import (
+    RECORDS,
+    Result,
+    read_result,
+    refuse_foreign_files,
+    result_paths,
+    write_result,
+)
 from lupi.runs.storage import read_json, write_json
 from lupi.runs.study import Cell, S, Study, cell_name
 
@@ -41,7 +47,9 @@ def run_study(
         fetch(file)
     partial = folder / f"{study.name}.partial"
     manifest = partial / "settings.json"
-    with _alone_in(folder, study.name):
+    with alone_in(folder, study.name):
+        if not manifest.exists():
+            refuse_foreign_files(study.name, folder)
         if manifest.exists():
             if changes := _changes(settings, read_json(manifest)["settings"]):
                 if not replace:
@@ -53,8 +61,8 @@ def run_study(
                 raise _conflict(f"a result of {study.name}", folder, changes)
             return result
         if not manifest.exists():
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir()
+            _discard(partial)
+            partial.mkdir(exist_ok=True)
             write_json(manifest, {"study": study.name, "settings": settings.model_dump()})
 
         cells = study.cells(settings)
@@ -62,18 +70,16 @@ def run_study(
         provenance = _provenance(study, settings, batches, is_record=folder == RECORDS)
         write_result(study.name, folder, Result(_table(cells, batches), provenance))
         manifest.unlink()  # first, so that a kill during the clean-up leaves a finished run
-        shutil.rmtree(partial)
+        _discard(partial)
     return read_result(study.name, folder)
 
 
-@contextmanager
-def _alone_in(folder: Path, name: str) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / f".{name}.lock", timeout=0):
-            yield
-    except Timeout as error:
-        raise LupiError(f"Another process is running {name} in {folder}.") from error
+def _discard(partial: Path) -> None:
+    """Remove the batches, and then the folder unless somebody has put more in it."""
+    for path in [*partial.glob("batch-*.json"), *partial.glob(".*.draft")]:
+        path.unlink()
+    with suppress(OSError):
+        partial.rmdir()
 
 
 def _changes(settings: S, stored: dict[str, Any]) -> list[str]:

@@ -1,28 +1,56 @@
 """Writing files so that a reader sees all of one or none of it, and reading versioned JSON."""
 
+import errno
 import json
 import os
+import secrets
+import stat
+import sys
 from pathlib import Path
 from typing import Any
 
 from lupi.errors import LupiError
 
 FORMAT = 1
+# /dev/stdout passes for a regular file when the shell has sent it to one.
+DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Write beside `path`, then rename."""
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    """Write a file that the user named. Links, permissions and devices stay what they are."""
+    if not path.exists():
+        replace_file(path.resolve(), content)
+    elif not path.is_file() or path.parent in DEVICE_FOLDERS:
+        sys.stdout.flush()  # it may lead to the same place
+        with path.open("ab") as stream:
+            stream.write(content)
+    elif os.access(path, os.W_OK):
+        replace_file(path.resolve(), content, stat.S_IMODE(path.stat().st_mode))
+    else:
+        raise PermissionError(errno.EACCES, "The file is read-only", str(path))
+
+
+def replace_file(path: Path, content: bytes, mode: int | None = None) -> None:
+    """Write beside `path`, then rename. A link is itself replaced."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    try:
+        with draft.open("xb") as file:
+            if mode is not None:
+                draft.chmod(mode)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:  # which names the draft, or nothing
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        if draft.exists():
+            draft.unlink()
 
 
 def write_json(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
     text = json.dumps({"format": FORMAT, **content}, indent=indent)
-    write_atomically(path, f"{text}\n".encode())
+    replace_file(path, f"{text}\n".encode())
 
 
 def read_json(path: Path) -> dict[str, Any]:
