@@ -1,6 +1,6 @@
 # `lupi book` runs the chapters, and builds from a copy of this file beside the executed notebooks.
 title: Does privileged information help?
-author: the lupi project
+author: The lupi developers
 copyright: "2026"
 only_build_toc_files: true
 exclude_patterns: [_build, generated, .venv]
@@ -43,5 +43,9 @@ sphinx:
       navbar_persistent: []
       home_page_in_toc: true
       use_download_button: true
+      extra_footer: >-
+        The text is under <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>, and
+        the code under the <a href="https://opensource.org/license/mit">MIT licence</a>.
+        The data sets keep their own licences.
       logo:
         text: Does privileged information help?
