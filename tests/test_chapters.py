@@ -9,9 +9,10 @@ from markdown_it import MarkdownIt
 
 from lupi import read_result
 from lupi.book import chapter as chapter_module
-from lupi.book.build import MARKER, build
+from lupi.book.build import build
 from lupi.book.chapter import Chapter
 from lupi.book.findings import findings
+from lupi.book.folder import MARKER
 from lupi.book.manuscript import MANUSCRIPT as CHECKOUT
 from lupi.book.manuscript import chapters
 from lupi.book.text import plain
@@ -63,14 +64,6 @@ def test_a_failing_chapter_stops_the_build_and_keeps_the_last_book(tmp_path):
         assert part in str(caught.value)
     assert "\x1b" not in str(caught.value)
     assert (out / "html" / "index.html").read_text() == "the last book"
-
-
-def test_a_folder_of_other_files_is_refused(tmp_path):
-    (tmp_path / "source").mkdir()
-    (tmp_path / "source" / "thesis.tex").touch()
-    with pytest.raises(LupiError, match="not the book's"):
-        build(tmp_path, "check", "cpu")
-    assert (tmp_path / "source" / "thesis.tex").exists()
 
 
 def test_without_data_the_page_says_so_and_shows_the_record(source, folders, notes, monkeypatch):

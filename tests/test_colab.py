@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import zipfile
 from importlib import metadata
 
@@ -113,6 +114,21 @@ def test_the_wheel_carries_all_modules_records_and_chapters(tmp_path):
     assert {f"lupi/_manuscript/{p.relative_to(MANUSCRIPT).as_posix()}" for p in pages} <= carried
 
 
+def test_the_wheel_states_its_licences_and_packs_itself_again(tmp_path):
+    installed = tmp_path / "installed"
+    with zipfile.ZipFile(build_wheel(tmp_path)) as wheel:
+        wheel.extractall(installed)
+        names = set(wheel.namelist())
+    [own] = metadata.distributions(path=[str(installed)])
+    assert own.metadata["License-Expression"] == "MIT AND CC-BY-4.0"
+    assert "MIT License" in own.read_text("licenses/LICENSE")
+    assert "CC BY 4.0" in own.read_text("licenses/LICENSE-BOOK")
+    script = "from lupi.book.manuscript import *; assert MANUSCRIPT == CARRIED; build_wheel('.')"
+    subprocess.run([sys.executable, "-c", script], cwd=installed, check=True)
+    with zipfile.ZipFile(*installed.glob("*.whl")) as again:
+        assert set(again.namelist()) == names
+
+
 def test_with_an_address_the_button_opens_a_notebook_that_installs_from_it(clone, monkeypatch):
     (clone / "book" / "static").mkdir(parents=True)
     (clone / "notebooks").mkdir()
@@ -126,7 +142,7 @@ def test_with_an_address_the_button_opens_a_notebook_that_installs_from_it(clone
         script[: script.index('device = "auto"')] + 'device = "auto"\n', encoding="utf-8"
     )
     monkeypatch.setattr(build_module, "generated_pages", lambda statuses, folder: {})
-    html = build_module.build(clone / "out", "check", "cpu", URL, clone).parent
+    html = build_module.build(clone / "my böok [1]", "check", "cpu", URL, clone).parent
 
     notebook = "_sources/notebooks/one.ipynb"
     link = f"https://colab.research.google.com/github/OWNER/NAME/blob/gh-pages/{notebook}"
@@ -134,4 +150,5 @@ def test_with_an_address_the_button_opens_a_notebook_that_installs_from_it(clone
     first_cell = "".join(json.loads((html / notebook).read_bytes())["cells"][0]["source"])
     assert f"git+{URL}@{git(clone, 'rev-parse', 'HEAD')}" in first_cell
     assert (html / ".nojekyll").exists()
+    assert "CC BY 4.0</a>" in (html / "book" / "index.html").read_text(encoding="utf-8")
     assert not list(html.rglob("*.whl"))

@@ -1,8 +1,6 @@
 """Building the book: run each chapter once, then let Jupyter Book typeset what came out."""
 
 import shutil
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -12,13 +10,12 @@ from joblib import Parallel, cpu_count, delayed
 from lupi.book import colab
 from lupi.book.address import Address, find_address
 from lupi.book.execute import execute
+from lupi.book.folder import fresh_source, publish
 from lupi.book.front import generated_pages
-from lupi.book.manuscript import MANUSCRIPT, build_wheel, chapters
-from lupi.errors import LupiError
+from lupi.book.manuscript import MANUSCRIPT, build_wheel, chapters, run_python
 from lupi.nets import resolve_device
 from lupi.runs.results import USER_RESULTS
 
-MARKER = ".lupi-book"
 MOST_CHAPTERS_AT_ONCE = 4
 
 
@@ -28,34 +25,28 @@ def build(
     """Build into `out`/html, and return the front page. A failure leaves the last book in place."""
     resolve_device(device)
     address = find_address(repository, manuscript)
-    source = _fresh_source(out, manuscript, address)
-    origin = address or build_wheel(source / "generated").name
-    statuses = _run_chapters(chapters(manuscript), source / "notebooks", mode, device, origin)
-    pages = generated_pages(statuses, USER_RESULTS if mode == "full" else None)
-    for name, text in {**pages, "colab": colab.instructions(origin)}.items():
-        (source / "generated" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
-    print("Typesetting", flush=True)
-    _typeset(source)
-    shutil.rmtree(out / "html", ignore_errors=True)
-    (source / "_build" / "html").rename(out / "html")
+    with fresh_source(out, manuscript) as source:
+        _lay_out(source, manuscript, address)
+        origin = address or build_wheel(source / "generated").name
+        statuses = _run_chapters(chapters(manuscript), source / "notebooks", mode, device, origin)
+        pages = generated_pages(statuses, USER_RESULTS if mode == "full" else None)
+        for name, text in {**pages, "colab": colab.instructions(origin)}.items():
+            (source / "generated" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
+        print("Typesetting", flush=True)
+        _typeset(source)
+        publish(source / "_build" / "html", out)
     return out / "html" / "index.html"
 
 
-def _fresh_source(out: Path, manuscript: Path, address: Address | None) -> Path:
-    if out.exists() and any(out.iterdir()) and not (out / MARKER).exists():
-        raise LupiError(f"{out} holds files that are not the book's. Choose an empty --out folder.")
-    source = out / "source"
-    shutil.rmtree(source, ignore_errors=True)
+def _lay_out(source: Path, manuscript: Path, address: Address | None) -> None:
     for name in ("notebooks", "generated"):
-        (source / name).mkdir(parents=True)
-    (out / MARKER).touch()
+        (source / name).mkdir()
     shutil.copytree(manuscript / "book", source / "book")
     shutil.copyfile(manuscript / "_toc.yml", source / "_toc.yml")
     config = yaml.safe_load((manuscript / "_config.yml").read_bytes())
     if address:
         config["sphinx"]["config"]["html_theme_options"] |= colab.buttons(address)
     (source / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
-    return source
 
 
 def _run_chapters(
@@ -80,10 +71,7 @@ def _run_chapters(
 
 
 def _typeset(source: Path) -> None:
-    jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    options = ["--warningiserror", "--keep-going", "--quiet"]
-    done = subprocess.run(
-        [*jupyter_book, "build", source, *options], capture_output=True, text=True, check=False
-    )
-    if done.returncode:
-        raise LupiError(f"Jupyter Book failed:\n{done.stderr}")
+    arguments = ["build", ".", "--warningiserror", "--keep-going", "--quiet"]
+    script = f"from jupyter_book.cli.main import main; main({arguments})"
+    # From within, since it asks for the output's relative path, which another drive does not have.
+    run_python(script, source, "Jupyter Book failed")

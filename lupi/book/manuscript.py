@@ -13,6 +13,7 @@ from lupi.errors import LupiError
 PACKAGE = Path(__file__).parents[1]
 CARRIED = PACKAGE / "_manuscript"
 MANUSCRIPT = CARRIED if CARRIED.is_dir() else PACKAGE.parent
+LOOSE_FILES = ("_config.yml", "_toc.yml", "pyproject.toml", "README.md", "LICENSE", "LICENSE-BOOK")
 
 
 def chapters(manuscript: Path = MANUSCRIPT) -> list[Path]:
@@ -28,13 +29,19 @@ def build_wheel(folder: Path) -> Path:
         shutil.copytree(PACKAGE, Path(clone, "lupi"), ignore=shutil.ignore_patterns(CARRIED.name))
         for name in ("book", "notebooks"):
             shutil.copytree(MANUSCRIPT / name, Path(clone, name))
-        for name in ("_config.yml", "_toc.yml", "pyproject.toml", "README.md"):
+        for name in LOOSE_FILES:
             shutil.copy(MANUSCRIPT / name, clone)
         script = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
-        done = subprocess.run(
-            [sys.executable, "-c", script], cwd=clone, capture_output=True, text=True, check=False
-        )
-        if done.returncode:
-            raise LupiError(f"The wheel could not be built:\n{done.stderr}")
+        run_python(script, Path(clone), "The wheel could not be built")
         [wheel] = Path(clone, "dist").glob("*.whl")
         return Path(shutil.copy(wheel, folder))
+
+
+def run_python(script: str, folder: Path, failure: str) -> None:
+    """Run a build tool in `folder`, with UTF-8 for its files and messages in any locale."""
+    command = [sys.executable, "-X", "utf8", "-c", script]
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
+    if done.returncode:
+        raise LupiError(f"{failure}:\n{done.stderr}")
