@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -21,6 +22,12 @@ def test_a_download_is_cached_and_shows_progress(source, folders, capsys):
     assert source.requests == ["good"]
     assert list(data.iterdir()) == []
     assert "100%" in capsys.readouterr().err
+
+
+def test_workers_that_want_one_file_download_it_once(source, folders):
+    with ThreadPoolExecutor(4) as workers:
+        assert set(workers.map(read, [source.file("good")] * 4)) == {source.content}
+    assert source.requests == ["good"]
 
 
 def test_the_data_folder_comes_first(source, folders):
@@ -49,7 +56,7 @@ def test_an_archive_is_checked_by_the_file_inside(source, folders):
     source.content = zipped("rows.bin", rows[1:])
     with pytest.raises(DataUnavailableError, match=r"rows\.zip: the download has the wrong"):
         read(file)
-    assert list(folders[1].iterdir()) == []
+    assert [path for path in folders[1].iterdir() if path.suffix != ".lock"] == []
 
     source.content = zipped("rows.bin", rows)
     assert read(file) == rows
@@ -99,7 +106,7 @@ def test_a_failed_download_names_file_source_and_place(
         fetch(file)
     for part in ("rows.bin", file.urls[0], cause, str(folders[1]), "LUPI_DATA"):
         assert part in str(caught.value)
-    assert list(folders[1].iterdir()) == []
+    assert [path for path in folders[1].iterdir() if path.suffix != ".lock"] == []
 
 
 def test_a_damaged_local_file_is_named_and_left_alone(source, folders):

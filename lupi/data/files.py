@@ -13,6 +13,7 @@ from typing import IO, Any, cast
 
 import pooch
 import requests
+from filelock import FileLock
 
 from lupi.errors import DataUnavailableError, LupiError
 
@@ -76,7 +77,7 @@ def fetch(file: DataFile) -> Path:
     advice = f"Put it in {cache_folder()}, or in a folder that the variable LUPI_DATA names."
     if not file.mirrors:
         raise DataUnavailableError(f"{file.name} needs an account at {file.page}", advice)
-    name = file.archive or file.name
+    name, cache = file.archive or file.name, cache_folder()
     pooch.get_logger().setLevel("WARNING")
 
     def download(url: str, target: str, owner: Any) -> None:
@@ -87,7 +88,10 @@ def fetch(file: DataFile) -> Path:
     failures = []
     for url in file.urls:
         try:
-            return Path(pooch.retrieve(url, None, name, cache_folder(), downloader=download))
+            cache.mkdir(parents=True, exist_ok=True)
+            # On Windows, pooch would copy a second download over the first while that is read.
+            with FileLock(cache / f".{name}.lock"):
+                return Path(pooch.retrieve(url, None, name, cache, downloader=download))
         except (OSError, ValueError) as error:
             failures.append(f"{url}: {_cause(error)}")
     raise DataUnavailableError(
