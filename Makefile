@@ -1,6 +1,12 @@
 # Each target sets up .venv first, and again whenever the pins change.
+# On Windows, run make from Git Bash: the recipes need a POSIX shell.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 
 .PHONY: book test benchmarks check-install
 
@@ -27,7 +33,7 @@ check-install: .venv/installed
 	$(BIN)/python tests/installation.py
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lupi needs Python 3.11 or newer. Name one: make book PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "The pinned libraries need Python 3.11 to 3.14. Name one: make book PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --disable-pip-version-check -r requirements.txt
 	$(BIN)/pip install --disable-pip-version-check --no-deps -e .

@@ -30,7 +30,9 @@ def generated() -> pd.DataFrame:
 
 def gigabytes(process: psutil.Process) -> list[float]:
     with suppress(psutil.NoSuchProcess):
-        used = [own.memory_full_info() for own in [process, *process.children(recursive=True)]]
+        # Only Linux has PSS, and macOS refuses to say more than RSS of another process.
+        ask = psutil.Process.memory_full_info if psutil.LINUX else psutil.Process.memory_info
+        used = [ask(own) for own in [process, *process.children(recursive=True)]]
         return [sum(getattr(own, kind, np.nan) for own in used) / 1e9 for kind in ("pss", "rss")]
     return [0, 0]
 
@@ -39,14 +41,16 @@ def measure(name: str, rows: pd.DataFrame, target: str, privileged: list[str]) -
     with tempfile.TemporaryDirectory() as folder:
         table, report = Path(folder, "table.csv"), Path(folder, "report.html")
         rows.to_csv(table, index=False)
-        command = [Path(sys.executable).with_name("lupi"), "audit", table, "--report", report]
+        command = [sys.executable, "-m", "lupi", "audit", table, "--report", report]
         command += ["--json", "--target", target, "--privileged", ",".join(privileged)]
         start, peak = time.perf_counter(), np.zeros(2)
-        process = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        printed = Path(folder, "result.json")  # an unread pipe would fill, at 4 kB on Windows
+        with printed.open("wb") as stdout:
+            process = psutil.Popen(command, stdout=stdout, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             peak = np.maximum(peak, gigabytes(process))
             time.sleep(0.1)
-        ours, result = time.perf_counter() - start, json.load(process.stdout)
+        ours, result = time.perf_counter() - start, json.loads(printed.read_bytes())
 
     folds, start = result["setup"]["folds"], time.perf_counter()
     cv = RepeatedStratifiedKFold(n_splits=5, n_repeats=folds // 5, random_state=0)

@@ -6,7 +6,6 @@ this streams a generated log of the size of Tmall's instead, beside one plain pa
 
 import argparse
 import io
-import resource
 import tempfile
 import time
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import torch
+from memory import peak
 from torch.utils.flop_counter import FlopCounterMode
 
 from lupi.data import large_tables, repeat_buyers
@@ -31,10 +31,6 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
-
-
-def peak() -> str:
-    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GiB"  # Linux: KiB
 
 
 def patients(n: int) -> large_tables.Prepared:

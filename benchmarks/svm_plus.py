@@ -5,12 +5,12 @@ time includes computing the kernels, and everything runs on one thread.
 """
 
 import argparse
-import resource
 import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from memory import peak
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
@@ -84,8 +84,7 @@ def memory(n: int) -> None:
     for C, gamma in CASES:
         plain, _ = timed(partial(svc, rows, C))
         fast, _ = timed(partial(ours, rows, C, gamma))
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20  # Linux counts KiB
-        print(f"{C:<7g}{gamma:<7g}{plain:6.1f} s {fast:6.1f} s  {peak:.2f} GiB", flush=True)
+        print(f"{C:<7g}{gamma:<7g}{plain:6.1f} s {fast:6.1f} s  {peak()}", flush=True)
 
 
 def main() -> None:

@@ -14,8 +14,10 @@ from lupi.studies import STUDIES, load_study
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe cannot otherwise take "−"
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows pipe cannot otherwise take "−", and a file's name may not be Unicode.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = _parser().parse_args(arguments)
     try:
         options.command(options)
@@ -136,7 +138,7 @@ def _run(options: argparse.Namespace) -> None:
         return
     if options.record and settings != study.settings:
         raise LupiError("A record uses the study's own settings: drop --set, or use --out.")
-    if options.out and options.out.resolve() == RECORDS.resolve():
+    if options.out and (out := options.out.resolve()).exists() and out.samefile(RECORDS):
         raise LupiError("Only --record writes to the package's records.")
     folder = RECORDS if options.record else options.out or USER_RESULTS
     replace = options.replace or options.record

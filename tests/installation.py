@@ -15,6 +15,7 @@ from pathlib import Path
 
 CLONE = Path(__file__).resolve().parents[1]
 TORCH = f"torch=={version('torch').partition('+')[0]}"
+SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 BOOK_TOOLS = {"jupyter-book", "jupytext", "papermill", "sphinx", "cvxpy", "distributed"}
 # A notebook server's own libraries, older than our pins.
 ALREADY_THERE = ["numpy==2.0.2", "scikit-learn==1.6.1", "pandas==2.2.2", "matplotlib==3.10.0"]
@@ -30,7 +31,7 @@ class Environment:
     """A fresh virtual environment, and an empty folder to work in."""
 
     def __init__(self, root, *packages):
-        self.bin, self.folder = root / "venv" / "bin", root / "work"
+        self.bin, self.folder = root / "venv" / SCRIPTS, root / "work"
         self.folder.mkdir(parents=True)
         subprocess.run([sys.executable, "-m", "venv", root / "venv"], check=True)
         self.run("pip", "install", TORCH, *packages)
@@ -40,6 +41,7 @@ class Environment:
         variables = {name: own for name, own in os.environ.items() if name != "PYTHONPATH"}
         variables |= {
             "PATH": f"{self.bin}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONIOENCODING": "utf-8",
             "GIT_CONFIG_COUNT": "1",
             "GIT_CONFIG_KEY_0": f"url.{CLONE.as_uri()}.insteadOf",
             "GIT_CONFIG_VALUE_0": STAND_IN,
@@ -49,7 +51,8 @@ class Environment:
             cwd=self.folder,
             env=variables,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            errors="replace",
         )
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done.stdout if succeeds else done.stderr
@@ -107,7 +110,7 @@ def main():
     for route in [chosen] if chosen else ["wheel", "git"]:
         print(f"From {route}:", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            root, from_git = Path(folder), route == "git"
+            root, from_git = Path(folder).resolve(), route == "git"
             # The pip that Python 3.11 comes with refuses a git URL without a host.
             clone = "git+" + CLONE.as_uri().replace("file://", "file://localhost")
             url = clone if from_git else built_wheel(root).as_uri()

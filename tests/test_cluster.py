@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import socket
 import sys
 import time
@@ -11,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dask
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from joblib import Parallel, delayed
@@ -52,7 +52,7 @@ def test_a_cluster_gives_the_serial_rows_though_a_worker_is_killed(client, tmp_p
         while not (busy := [worker for worker, tasks in client.processing().items() if tasks]):
             assert not status.done()
             time.sleep(0.01)
-        os.kill(pids[busy[0]], signal.SIGKILL)
+        psutil.Process(pids[busy[0]]).kill()
         assert run(tmp_path / "serial") == status.result() == 0
     tables = (read_result("synthetic", tmp_path / name).table for name in ("cluster", "serial"))
     assert_frame_equal(*tables)

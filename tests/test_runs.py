@@ -1,6 +1,6 @@
 import json
+import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -71,7 +71,7 @@ def test_a_killed_process_resumes(tmp_path):
         while process.poll() is None and not list(killed.glob("*.partial/batch-*.json")):
             time.sleep(0.01)
         process.kill()
-    assert process.returncode == -signal.SIGKILL
+    assert process.returncode and (killed / "synthetic.partial" / "settings.json").exists()
     assert main(command(killed, slower)) == main(command(straight, slower)) == 0
     assert_frame_equal(*(read_result("synthetic", folder).table for folder in (killed, straight)))
 
@@ -173,3 +173,12 @@ def test_settings_are_taken_as_people_type_them(capsys):
 def test_printed_settings_can_be_typed_back(name):
     settings = load_study(name).settings
     assert settings.override(settings.as_text()) == settings
+
+
+def test_messages_are_utf_8_on_a_windows_pipe():
+    done = subprocess.run(
+        [sys.executable, "-m", "lupi", "run", "Київ"],
+        env={**os.environ, "PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+    )
+    assert "київ" in done.stderr.decode()

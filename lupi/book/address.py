@@ -51,5 +51,5 @@ def _git(clone: Path, *arguments: str) -> str | None:
     # Git would look in the parent folders, and find the project that lupi is installed in.
     if not ((clone / ".git").exists() and shutil.which("git")):
         return None
-    done = subprocess.run(["git", *arguments], cwd=clone, capture_output=True, text=True)
-    return None if done.returncode else done.stdout.strip()
+    done = subprocess.run(["git", *arguments], cwd=clone, capture_output=True)
+    return None if done.returncode else done.stdout.decode(errors="replace").strip()

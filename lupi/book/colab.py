@@ -23,6 +23,7 @@ if not any(distributions(name="lupi")):
         [sys.executable, "-m", "pip", "install", {requirement!r}, *pins],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
+        errors="replace",
         text=True,
     )
     if pip.returncode:
