@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 from filelock import FileLock
 from pandas.testing import assert_frame_equal
@@ -74,6 +75,18 @@ def test_a_killed_process_resumes(tmp_path):
     assert process.returncode and (killed / "synthetic.partial" / "settings.json").exists()
     assert main(command(killed, slower)) == main(command(straight, slower)) == 0
     assert_frame_equal(*(read_result("synthetic", folder).table for folder in (killed, straight)))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows ends a process without telling it")
+def test_a_terminated_run_takes_its_workers_with_it(tmp_path):
+    arguments = command(tmp_path, "seeds=500", "--jobs", "2")
+    with psutil.Popen([sys.executable, "-m", "lupi", *arguments]) as process:
+        while process.poll() is None and not list(tmp_path.glob("*.partial/batch-*.json")):
+            time.sleep(0.01)
+        workers = [own for own in process.children() if "--process-name" in own.cmdline()]
+        process.terminate()
+    assert len(workers) == 2
+    assert not any(worker.is_running() for worker in workers)
 
 
 def test_processes_and_batch_sizes_change_nothing(whole, tmp_path):
