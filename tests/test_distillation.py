@@ -16,6 +16,7 @@ from sklearn.ensemble import (
     HistGradientBoostingRegressor,
     RandomForestClassifier,
 )
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import (
     GridSearchCV,
@@ -265,6 +266,7 @@ def test_methods_follow_the_student():
         ({"teacher_sees": "x"}, "teacher_sees must be"),
         ({"teacher": Ridge()}, "teacher must be a scikit-learn classifier"),
         ({"student": "trees"}, "student must be a scikit-learn classifier"),
+        ({"student": FrozenEstimator(LogisticRegression())}, "student is frozen"),
         ({"soft_labels_as": "copies"}, "soft_labels_as must be one of"),
         ({"cv": ShuffleSplit(3, random_state=0)}, "exactly once"),
     ],

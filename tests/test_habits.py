@@ -57,10 +57,12 @@ class Spy(ClassifierMixin, BaseEstimator):
         return np.full((len(X), 2), 0.5)
 
 
-def boosters(library):
+def boosters(library, **more):
     module = pytest.importorskip(library)
     if library == "catboost":
-        return module.CatBoostClassifier(20, verbose=0, thread_count=1, allow_writing_files=False)
+        return module.CatBoostClassifier(
+            20, verbose=0, thread_count=1, allow_writing_files=False, **more
+        )
     if library == "lightgbm":
         return module.LGBMClassifier(n_estimators=20, verbose=-1, n_jobs=1)
     return module.XGBClassifier(n_estimators=20, n_jobs=1)
@@ -117,6 +119,22 @@ def test_validation_rows_stop_a_student_early_whatever_their_labels(names):
         for y in (Y, np.array(names)[Y])
     )
     assert 0 < named.student_.best_iteration == coded.student_.best_iteration < 100
+
+
+def test_as_many_validation_rows_as_training_rows_stay_as_they_are():
+    class Validated(Spy):
+        def fit(self, X, y, sample_weight=None, X_val=None):
+            return super().fit(X, y, tag=X_val)
+
+    assert DistillationClassifier(student=Validated()).fit(X, Y, Z, X_val=X).student_.tag_ is X
+
+
+def test_catboost_learns_from_its_own_categories():
+    student = boosters("catboost", cat_features=["note"])
+    frame = pd.DataFrame({"note": NOTES})
+    model = DistillationClassifier(student=student, soft_labels_as="draws").fit(frame, Y, Z)
+    assert_array_equal(model.predict(frame), Z > 0)
+    assert not student.is_fitted()
 
 
 LABELS = {

@@ -1,6 +1,8 @@
 """Fitting a caller's model, whatever its library, as its own `fit` means it to be fitted."""
 
+import re
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +22,8 @@ Arguments = dict[str, Any]
 Finish = Callable[[Any, Table, Arguments], Any]
 Way = TypeVar("Way")
 Outcome = TypeVar("Outcome")
+# X_val, eval_y and the like are other rows, even if there are as many.
+VALIDATION = re.compile(r"(^|_)e?val(_|$)")
 
 
 def fit_lesson(model: Any, X: Table, lesson: Lesson, arguments: Arguments) -> Any:
@@ -28,7 +32,7 @@ def fit_lesson(model: Any, X: Table, lesson: Lesson, arguments: Arguments) -> An
     arguments = _of_rows(arguments, rows, count_rows(X))
     if np.any(weights != 1):
         arguments["sample_weight"] = weights * arguments.get("sample_weight", 1)
-    model = clone(model)
+    model = fresh(model)
     model.fit(_take(X, rows), targets, **arguments)
     return model
 
@@ -43,7 +47,7 @@ def fit_last_step(
     """
     if not _opens(model):
         return finish(model, X, arguments)
-    pipeline, known = clone(model), _of_rows(arguments, labelled, count_rows(X))
+    pipeline, known = fresh(model), _of_rows(arguments, labelled, count_rows(X))
     name, last = pipeline.steps[-1]
     pipeline.steps[-1] = name, (stand_in := _StandIn(last))
     by_prefix = any("__" in key for key in known)
@@ -59,6 +63,14 @@ def fit_last_step(
     passed = {key: whole.get(id(value), value) for key, value in passed.items()}
     pipeline.steps[-1] = name, fit_last_step(last, table, labelled, labels, passed, finish)
     return pipeline
+
+
+def fresh(model: Any) -> Any:
+    """Return a copy to fit. CatBoost with `cat_features` fails `clone`'s check of its arguments."""
+    try:
+        return clone(model)
+    except RuntimeError:
+        return deepcopy(model)
 
 
 def last_step(model: Any) -> Any:
@@ -112,8 +124,8 @@ def _take(table: Table, rows: Array) -> Table:
 def _of_rows(arguments: Arguments, rows: Array, n_rows: int) -> Arguments:
     """As in cross-validation, an argument with one entry for each row goes with its row."""
 
-    def is_by_row(value: Any) -> bool:
+    def is_by_row(key: str, value: Any) -> bool:
         sized = isinstance(value, list | tuple) or len(getattr(value, "shape", ()))
-        return bool(sized) and count_rows(value) == n_rows
+        return bool(sized) and not VALIDATION.search(key) and count_rows(value) == n_rows
 
-    return {key: _take(own, rows) if is_by_row(own) else own for key, own in arguments.items()}
+    return {key: _take(own, rows) if is_by_row(key, own) else own for key, own in arguments.items()}

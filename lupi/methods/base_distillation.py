@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_consistent_length, get_tags
@@ -91,7 +92,9 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         check_consistent_length(X, y)
         weights = None
         if sample_weight is not None:
-            weights = _check_sample_weight(sample_weight, np.empty(count_rows(X)))
+            weights = _check_sample_weight(
+                sample_weight, np.empty(count_rows(X)), ensure_non_negative=True
+            )
             if self.student is None:  # so that a weight of 2 is the row twice
                 arguments["standardscaler__sample_weight"] = weights
         if privileged is None:
@@ -220,6 +223,8 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             estimator = self._or_default(getattr(self, role))
             if not hasattr(estimator, "fit") or get_tags(estimator).estimator_type != kind:
                 raise ValueError(f"{role} must be a scikit-learn {kind}, got {estimator!r}.")
+        if isinstance(last_step(self.student), FrozenEstimator):
+            raise ValueError("The student is frozen, so it cannot learn. Only a teacher may be.")
 
     def _labelled(self, y: Any) -> Labels:
         known = labelled_rows(y)

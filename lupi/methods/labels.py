@@ -87,6 +87,6 @@ def numbered_too(arguments: dict[str, Any], labels: Array) -> dict[str, Any]:
         return y if positions is None else positions
 
     return {
-        key: [(x, own(y)) for x, y in value] if key.endswith("eval_set") and value else value
+        key: [(x, own(y)) for x, y in value] if key.split("__")[-1] == "eval_set" else value
         for key, value in arguments.items()
     }

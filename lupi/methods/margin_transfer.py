@@ -5,12 +5,11 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.svm import SVC
 from sklearn.utils import check_scalar
 
 from lupi.arrays import Array
-from lupi.methods.any_model import is_frozen, last_step
+from lupi.methods.any_model import fresh, is_frozen, last_step
 from lupi.methods.base_svm import BaseSVM, check_positive
 from lupi.methods.inputs import Table, as_privileged, numeric_privileged
 from lupi.methods.teacher import teach_from
@@ -126,7 +125,7 @@ class MarginTransferSVM(BaseSVM):
 
     def _margins(self, teacher: Any, z: Table, labels: list[Array]) -> Array:
         if not is_frozen(last_step(teacher)):
-            fitted = [clone(teacher).fit(z, (signs > 0).astype(int)) for signs in labels]
+            fitted = [fresh(teacher).fit(z, (signs > 0).astype(int)) for signs in labels]
             return np.asarray(labels * np.vstack([_scores(own, z) for own in fitted]))
         if not np.array_equal(teacher.classes_, self.classes_):
             raise ValueError(

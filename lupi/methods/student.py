@@ -9,10 +9,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 
 from lupi.arrays import Array
-from lupi.methods.any_model import Arguments, fit_lesson
+from lupi.methods.any_model import Arguments, fit_lesson, fresh
 from lupi.methods.inputs import Table
 from lupi.methods.lessons import Lesson
 from lupi.seeds import stream
@@ -58,7 +58,7 @@ def fit_student(
             if form != DRAWS:
                 return fit_student(student, X, lessons, arguments, form)
         except Exception as error:  # if weights are not the cause, the last fit raises it again
-            form, reason = DRAWS, f"a fit to them failed ({str(error).partition(chr(10))[0]})"
+            form, reason = DRAWS, f"a fit to them failed ({' '.join(str(error).split())[:120]})"
     return Student(fit_lesson(student, X, in_form(lessons(form), form), arguments), form, reason)
 
 
@@ -81,7 +81,8 @@ def _tried(student: Any, X: Table, lessons: Lessons, arguments: Arguments) -> tu
         return WEIGHTS if moved <= UNNOTICED * plain.std() else ROUNDED, ""
     if padded.std(axis=0).sum() < FLATTENED * plain.std(axis=0).sum():
         return DRAWS, "copies of no weight erase what it learns, as if it dropped the weights"
-    if np.abs((padded - plain).mean(axis=0)).max() > SHIFTED:
+    shifts = np.hstack([padded - plain, plain - padded]).T
+    if any(own.mean() > SHIFTED and _is_clearly_positive(own) for own in shifts):
         return DRAWS, "copies of no weight shift its classes, as if it balanced them by count"
     form = WEIGHTS if moved <= UNNOTICED else ROUNDED
     copied, used = outputs(trained_on(form)), shares.any(axis=1)
@@ -125,4 +126,4 @@ def _seeded(student: Any) -> Any:
         for key, value in student.get_params().items()
         if key.endswith("random_state") and value is None
     ]
-    return clone(student).set_params(**dict.fromkeys(unseeded, 0))
+    return fresh(student).set_params(**dict.fromkeys(unseeded, 0)) if unseeded else student
