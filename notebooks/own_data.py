@@ -31,7 +31,8 @@ from lupi.book import plots
 from lupi.book.chapter import Chapter
 
 plots.use_style()
-results = Chapter("own_data", mode, device).load("audit-errors")
+chapter = Chapter("own_data", mode, device)
+results, intervals = chapter.load("audit-errors"), chapter.load("audit-coverage")
 
 # %% [markdown]
 # ## The test
@@ -148,10 +149,72 @@ allow. So `inconclusive` is a common answer, and it means what it says. Experime
 """)
 
 # %% [markdown]
+# ## Groups and time
+#
+# The interval above takes the rows to be independent. Rows from five hospitals are not: they hold five experiments, however often we
+# split them. So the audit counts no split twice, and with $G$ groups it puts the smaller of $k$ and $G$ in the place of $k$.
+#
+# In time order, the folds test five consecutive blocks of the later half. If the relation between $x$ and $y$ drifts, neighbouring
+# blocks err together, and their variance understates the error. So the audit treats all five as one test set, and takes the whole later half for
+# $n_{\text{test}}$. That is a rule of thumb and not a theorem. We chose it among three widenings, after trying them on tables much like those below.
+#
+# To measure both, we generate regressions with 300 rows and five columns, whose slopes differ from group to group or move with time. $z$ is
+# the signal without its noise. On each table, the audit's folds compare distillation with its twin, both by least squares. An interval **misses**
+# if it does not hold the mean gain over all the tables of its kind.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "How often a 99% interval misses, with an exact 95% interval for that rate. The dashed line is the 1% that it promises. The plain interval is Nadeau and Bengio's without the two changes."}, "image": {"alt": "Miss rates for eleven kinds of table. The plain interval is well beyond 1% for three groups, uneven groups and every drift. The audit's is near or below 1%, except for a trend and for a drift that z does not follow."}}
+DESIGNS = {
+    "independent": "independent rows",
+    "3-groups": "3 groups",
+    "5-groups": "5 groups",
+    "5-uneven-groups": "5 uneven groups",
+    "8-groups": "8 groups",
+    "20-groups": "20 groups",
+    "steady": "time, no drift",
+    "walk": "slopes wander",
+    "break": "slopes jump once",
+    "trend": "slopes trend",
+    "walk-beyond-z": "slopes wander, z lacks two",
+}
+truth = intervals.groupby(["design", "arm"])["effect"].transform("mean")
+missed = (intervals["effect"] - truth).abs() > intervals["half_99"]
+by_design = missed.groupby([intervals["arm"], intervals["design"]])
+misses, draws = by_design.sum(), by_design.size().iloc[0]
+figure, ax = plt.subplots(figsize=(6.5, 4.2))
+for arm, name, look, shift in [
+    ("plain", "plain interval", {"color": "#777777", "fmt": "s"}, -0.15),
+    ("audit", "the audit's", {"color": "#0072B2", "fmt": "o"}, 0.15),
+]:
+    own = misses[arm][list(DESIGNS)].to_numpy()
+    ends = np.transpose([binomtest(count, draws).proportion_ci() for count in own])
+    heights, errors = np.arange(len(own)) + shift, 100 * np.abs(ends - own / draws)
+    ax.errorbar(100 * own / draws, heights, xerr=errors, label=name, **look)
+ax.axvline(1, color="black", linestyle="--", linewidth=1)
+ax.set_yticks(range(len(DESIGNS)), DESIGNS.values())
+ax.set(xlabel="intervals that miss (%)", ylim=(len(DESIGNS) - 0.5, -0.5))
+plots.legend(figure, columns=2)
+
+# %% tags=["remove-input"]
+missing = misses.unstack("arm") / draws
+grouped = missing.filter(like="groups", axis=0).max()
+drifting = missing.loc[["walk", "break", "trend"]]
+hardest = missing.loc["walk-beyond-z"]
+Markdown(f"""
+Each kind has {draws:,} tables. With groups, the plain 99% interval misses up to {grouped["plain"]:.1%} of the time, and the audit's up to
+{grouped["audit"]:.1%}. Under the first three drifts, the plain one misses {drifting["plain"].min():.1%} to {drifting["plain"].max():.1%} of the time, and the audit's
+{drifting["audit"].min():.1%} to {drifting["audit"].max():.1%}.
+
+In the last kind, $z$ lacks two of the five columns. What it is worth then depends on where their slopes have wandered, and one table shows only
+one such history. There the audit's interval still misses {hardest["audit"]:.1%} of the time, against {hardest["plain"]:.1%}. **Under a strong drift, read a
+verdict as one about this stretch of time.** Elsewhere the audit errs on the safe side, and pays for it with wide intervals.
+""")
+
+# %% [markdown]
 # ## Your table
 #
 # Replace the first three lines. Columns may hold numbers, labels, dates and gaps. Leave the target empty in rows that have no label, and
 # they serve as unlabelled rows. If several rows come from one patient or customer, pass `groups`. If you will predict the future, pass `time`.
+# If a code such as −999 stands for a gap, pass `missing`. Read any warning at the top of the report first, and check its list of how each column was read.
 
 # %%
 table = load_breast_cancer(as_frame=True).frame  # or pd.read_csv("mine.csv")
@@ -194,3 +257,5 @@ shares = counts.div(counts.sum(axis=1), axis=0)
 assert shares.loc[useless, "transfer"].mean() <= 0.05
 assert shares.loc[useless, "no_gain"].mean() < 0.2
 assert shares.loc["clean-labels", "transfer"] >= 0.65
+assert grouped["audit"] <= 0.01 < grouped["plain"]
+assert (drifting["audit"] < drifting["plain"] / 2).all() and hardest["audit"] > 0.02
