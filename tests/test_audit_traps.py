@@ -51,6 +51,23 @@ def test_rows_that_repeat_by_chance_or_within_their_group_are_left_alone():
     assert not said(*(own.to_numpy()[rows] for own in (X, Y, Z)), groups=rows)
 
 
+def test_copies_may_differ_in_the_time_of_their_export():
+    x, y, z = (pd.concat([own, own], ignore_index=True) for own in (X, Y, Z))
+    assert "duplicates" in said(x.assign(saved=pd.date_range("2024", periods=240)), y, z)
+
+
+def test_few_cases_on_many_rows_are_named():
+    rows, other_z = np.arange(1000) % 40, np.random.default_rng(1).normal(size=1000)
+    assert "as the groups" in said(X.to_numpy()[rows], Y.to_numpy()[rows], other_z)
+
+
+def test_a_code_empties_nothing_else(tmp_path, capsys):
+    odd = pd.Categorical(np.resize(["001", "01", "1"], 120))
+    assert read(X.assign(odd=odd), missing="001").read_as["odd"] == "2 labels: 01, 1; 40 missing"
+    X.assign(scan=Z, ill=Y, day=range(120)).to_csv(tmp_path / "t.csv", sep=";", decimal=",")
+    assert "one code or two" in command(tmp_path / "t.csv", capsys, "--missing=-99,9")[1]
+
+
 def test_one_case_on_several_rows_is_named():
     rows, other_z = np.tile(np.arange(120), 2), np.random.default_rng(1).normal(size=240)
     assert "120 of the 240 labelled rows repeat" in said(
@@ -117,7 +134,9 @@ def test_labelled_rows_without_z_are_refused_or_counted():
         ([*Z, -999], ["-999"]),
         ([*X["age"], 99, 99, 99, 99, 99, 99, 99], ["99"]),
         ([1, 2, 3, 4, 5, 97, 98, 99], ["97", "98", "99"]),
-        ([1, 2, 1, 2, 7, 9], ["7", "9"]),
+        ([1, 2, 3, 4, 5, -1, -1, -1], ["-1"]),
+        ([*Z, -32768], ["-32768"]),
+        ([1, 2, 1, 2, 7, 9, 9], ["7", "9"]),
         ([*range(40), -1, -1, -1], ["-1"]),
         (pd.to_datetime(["2024-01-01", "2020-05-01", "1900-01-01"]), ["1900-01-01"]),
         (range(100), []),
@@ -152,6 +171,7 @@ def test_declared_codes_are_gaps_for_the_audit_and_for_its_model():
     [
         (X["age"].map("{:05}".format), "leading zero"),
         (X["age"].map("about {} years".format), "read as labels, though many hold a number"),
+        ((X["age"] % 4 * 12).map("{} months".format), "read as labels, though many hold a number"),
         ((X["age"] % 4).map("dose {}.5".format), "read as labels, though many hold a number"),
         (X["age"].astype(str).mask(X.index < 3, "#REF!"), "spreadsheet errors, such as '#REF!'"),
     ],
@@ -174,6 +194,12 @@ def command(path, capsys, *flags):
         (["1", "2", "1,3", "2,3", "3"], "decimal", None),
         (["00712", "01230", "31007"], "categorical", "3 labels"),
         (["1", "2", "3", "not known"], "missing", "numbers from 1 to 3; 30 missing"),
+        (["$1", "$2", "$3", "-$999.00"], "missing", "numbers from 1 to 3; 30 missing"),
+        (
+            ["13/01/2024", "14/01/2024", "31/12/9999"],
+            "missing",
+            "dates from 2024-01-13 to 2024-01-14",
+        ),
         (["1", "2", "3", "-999.0"], "missing", "numbers from 1 to 3; 30 missing"),
     ],
 )

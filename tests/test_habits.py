@@ -26,7 +26,7 @@ from sklearn.model_selection import (
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, TargetEncoder
 
 from lupi import (
     DistillationClassifier,
@@ -213,6 +213,19 @@ def test_texts_reach_a_vectoriser_and_labels_an_encoder(container):
     assert_array_equal(
         DistillationClassifier(encoder).fit(X, Y, texts).soft_labels_.argmax(1), Z > 0
     )
+
+
+def test_a_category_of_unlabelled_rows_alone_stays_a_category():
+    frame = pd.DataFrame({"kind": ["rare", *NOTES[1:]]})
+    as_categories = FunctionTransformer(lambda own: own.astype("category"))
+    model = DistillationClassifier(student=make_pipeline(as_categories, Spy()))
+    model.set_params(allow_unlabelled=True).fit(frame, PARTLY, Z)
+    assert len(model.student_[-1].X_["kind"].cat.categories) == 3
+
+
+def test_labels_that_no_scorer_takes_are_named():
+    with pytest.warns(UserWarning, match="stored as objects"):
+        next(LabelledSplit().split(X, PARTLY.astype(object)))
 
 
 def test_dicts_reach_a_vectoriser():

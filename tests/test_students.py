@@ -221,7 +221,8 @@ def test_rounding_keeps_each_rows_total_and_each_classs_share(parts):
 def test_a_student_of_counts_gets_no_negative_target():
     X, _, z = draw(0, False)
     y = np.random.default_rng(0).poisson(np.exp(z / 2))
-    model = distilled(linear_model.PoissonRegressor(alpha=0)).fit(X, y, z)
+    with pytest.warns(UserWarning, match="refused targets outside the range of y"):
+        model = distilled(linear_model.PoissonRegressor(alpha=0)).fit(X, y, z)
     assert model.soft_labels_.min() < 0 < model.score(X, y) - 0.6
 
 

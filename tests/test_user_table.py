@@ -193,6 +193,16 @@ def test_a_last_row_of_data_is_not_taken_for_totals(write, text):
     assert len(read_table(write(text))) == text.count("\n") - 1
 
 
+def test_the_default_output_of_write_table_is_read(write):
+    table = read_table(write('"a" "b c"\n"1" 1.5 "x y"\n"2" NA "z"\n'))
+    assert table.to_dict("list") == {"a": ["1.5", "NA"], "b c": ["x y", "z"]}
+
+
+def test_beside_decimal_points_a_comma_is_no_decimal_mark(write):
+    with pytest.raises(LupiError, match=r"'1,4' is not a number.*--categorical b"):
+        typed(read_table(write('a,b\n0.5,"1,4"\n1.5,2\n')))
+
+
 def test_a_short_header_that_starts_with_an_id_is_never_read_in_silence(write):
     table = read_table(write("id,a\n1,5,\n2,6,\n"))
     assert list(table["a"]) == ["5", "6"] and "row names" in table.attrs["notes"][0]
@@ -307,6 +317,7 @@ def test_labels_are_folded_and_sorted(cells, levels):
         (["2024-01-02 12:00 GMT+9"], {}, "2024-01-02 03:00"),
         (["2024-01-02 12:00:00 UTC-5"], {}, "2024-01-02 17:00"),
         (["Jan 2, 2024 12:00:00 GMT+0530 (IST)"], {}, "2024-01-02 06:30"),
+        (["Tue Jan 2 2024 12:00:00 GMT+0900 (JST)"], {}, "2024-01-02 03:00"),
         (["13/01/2024 1:00 pm UTC"], {}, "2024-01-13 13:00"),
         (pd.to_datetime(["2024-01-02 03:00+02:00"]), {}, "2024-01-02 01:00"),
     ],
@@ -325,6 +336,8 @@ def test_dates_are_read(cells, options, expected):
         (["1,5", "2.5"], "--decimal"),
         (["$5", "€6"], "row 1: '€6' is in another currency"),
         (["1", "2", "1,2", "2,3"], "'1,2' may be a list.*--categorical a"),
+        (["0", "1", "0,1", "1,2", "2"], "may be a list"),
+        (["101", "103", "101,103"], "may be a list"),
         (["1", "2,1", "1,2,3"], "'1,2,3' may be a list.*--categorical a"),
         (["2024-01-02 12:00 CET"], "zone that cannot be read"),
         (["12 kg", "5%"], "--categorical a"),

@@ -69,7 +69,7 @@ def numbers_and_labels(frame: pd.DataFrame) -> pd.DataFrame:
     """Return the columns that `read` gave, with each date as its days since 1970."""
     frame = frame.copy(deep=False)
     for name in frame.select_dtypes("datetime"):
-        frame[name] = (frame[name] - pd.Timestamp(0)) / pd.Timedelta(days=1)
+        frame[name] = (frame[name].to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
     for name, column in frame.select_dtypes("float").items():
         if column.abs().max() > LARGEST:
             raise InputError(f"Column {name!r} holds numbers above {LARGEST:g}. Scale it.")

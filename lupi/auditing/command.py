@@ -16,6 +16,8 @@ from lupi.errors import LupiError
 if TYPE_CHECKING:
     import pandas as pd
 
+ByName = dict[str, list[str]]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", type=Path, help="CSV or TSV (maybe compressed), Excel or Parquet")
@@ -63,7 +65,7 @@ def run(options: argparse.Namespace) -> None:
     import pyarrow
 
     _check_report(options.report, options.table)
-    table, roles, notes = _read(options)
+    table, roles, codes, notes = _read(options)
     pyarrow.default_memory_pool().release_unused()  # the cells' text outweighs the table
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
@@ -84,6 +86,7 @@ def run(options: argparse.Namespace) -> None:
             cv=options.folds,
             groups=table[roles["--groups"]] if options.groups else None,
             time=table[roles["--time"]] if options.time else None,
+            missing=codes,
             tune=options.tune,
             learning_curve=options.learning_curve,
             seed=options.seed,
@@ -99,8 +102,8 @@ def run(options: argparse.Namespace) -> None:
         print(json.dumps(result.to_dict(), indent=2) if options.json else result)
 
 
-def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", dict[str, list[str]], list[str]]:
-    """Return the typed columns that are in use, their names by flag, and notes on the reading."""
+def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", ByName, ByName, list[str]]:
+    """Return the typed columns in use, their names by flag, their missing codes, and notes."""
     from lupi.auditing.leaks import naming_rows
     from lupi.auditing.reading.columns import as_spelled, typed
     from lupi.auditing.reading.doubts import doubts
@@ -113,7 +116,8 @@ def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", dict[str, list[s
     known, notes = list(cells.columns), cells.attrs.pop("notes")
     roles = _roles(options, known)
     modelled = [*roles["--target"], *roles["--features"], *roles["--privileged"]]
-    cells = without_codes(cells, _codes(options.missing, known, modelled))
+    codes = _codes(options.missing, known, modelled, cells.attrs.get("decimal"))
+    cells = without_codes(cells, codes)
     labels = [*cells.select_dtypes("category").columns, *roles["--groups"]]
     spelled = _columns(options.categorical, known)
     for name in spelled:
@@ -125,16 +129,22 @@ def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", dict[str, list[s
         decimal=options.decimal,
     )
     kept = [name for name in modelled if not naming_rows(table[name])]
-    return table, roles, notes + doubts(cells, table[kept])
+    codes = {name: own for name, own in codes.items() if name in modelled}
+    return table, roles, codes, notes + doubts(cells, table[kept])
 
 
-def _codes(flags: list[str], known: list[str], modelled: list[str]) -> dict[str, list[str]]:
+def _codes(flags: list[str], known: list[str], modelled: list[str], decimal: str | None) -> ByName:
     """Return each column's codes. A flag's text counts both whole and split at its commas."""
     from lupi.auditing.reading.columns import find_column
 
     codes: dict[str, list[str]] = {}
     for text in flags:
-        column, _, listed = text.rpartition("=")
+        column, listed = re.findall(r"^(?:(.*\w.*)=)?(.*)", text)[0]
+        if re.fullmatch(r"-?\d+,\d+" if decimal == "," else r"-?\d+,0\d+", listed):
+            raise LupiError(
+                f"--missing {listed} could be one code or two. Write a number with no comma, as "
+                "in -99.5, and give the flag once for each code."
+            )
         for name in [find_column(column, known)] if column else modelled:
             codes.setdefault(name, []).extend([listed, *listed.split(",")])
     return codes

@@ -19,8 +19,9 @@ TIES_BY_CHANCE, WIDEST_SPACING = 10, 10
 # The share of the target's variance that one column must explain, for a caution.
 ALMOST_ALL = {"classes": 0.85, "quantity": 0.95}
 FEWEST_STEPS, MOST_SORTED_ROWS = 20, 20_000
-# Repeated rows matter from this share on, if chance would give less than half as many.
-FEWEST_REPEATED = 0.01
+# Repeated rows matter from these shares on, if chance would give less than half as many. Correlated
+# columns repeat an x more often than shuffled ones do, so that takes more.
+FEWEST_COPIED, FEWEST_REPEATED, FEWEST_CASES = 0.01, 0.1, 10
 
 
 def is_the_target(column: pd.Series, target: Target) -> bool:
@@ -95,14 +96,17 @@ def giveaways(x: pd.DataFrame, target: Target, together: Array | None, seed: int
 
 
 def copies(
-    x: pd.DataFrame, z: pd.DataFrame, y: Array, groups: Array | None, seed: int
+    x: pd.DataFrame, z: pd.DataFrame, y: Array, dates: list[str], groups: Array | None, seed: int
 ) -> tuple[Array | None, list[str]]:
     """Return numbers that copies of a row share, if there are copies, and a caution.
 
     A table of few values repeats rows by chance, and those must stay free to meet across folds.
-    So repeats are counted against those of the same table with its columns shuffled.
+    So repeats are counted against those of the same table with its columns shuffled. Copies may
+    differ in one of the `dates` of x, such as that of their export.
     """
     rng, known = stream(seed, "copies"), ~np.isnan(y)
+    stamps = [name for name in dates if name in x and x[name].is_unique]
+    x = x.drop(columns=stamps) if len(stamps) < x.shape[1] else x
     by_column = [pd.util.hash_pandas_object(own, index=False).to_numpy() for _, own in x.items()]
     own_x, own_z = _joined(by_column), pd.util.hash_pandas_object(z, index=False).to_numpy()
     own_y = pd.util.hash_array(y)
@@ -113,21 +117,23 @@ def copies(
         within = len(rows) if groups is None else len(pd.unique(_joined([rows, groups[known]])))
         return within - len(pd.unique(rows))
 
-    def is_beyond_chance(parts: list[Array]) -> bool:
+    def is_beyond_chance(parts: list[Array], fewest: float) -> bool:
         found = repeats(_joined([own[known] for own in parts]))
         by_chance = repeats(_joined([rng.permutation(own[known]) for own in parts]))
-        return found > max(2, FEWEST_REPEATED * known.sum(), 2 * by_chance)
+        return found > max(2, fewest * known.sum(), 2 * by_chance)
 
     times = pd.Series(whole[known]).value_counts().to_numpy()
-    is_pasted = len(times) >= 10 and np.gcd.reduce(times) > 1 and repeats(whole[known]) > 0
-    if is_pasted or is_beyond_chance([own_x, own_z, own_y]):
+    is_pasted = (
+        len(times) >= FEWEST_CASES and np.gcd.reduce(times) > 1 and repeats(whole[known]) > 0
+    )
+    if is_pasted or is_beyond_chance([own_x, own_z, own_y], FEWEST_COPIED):
         note = (
             f"{repeats(whole[known]):,} of the {known.sum():,} labelled rows are duplicates of "
             "others. No fold trains on a duplicate of a row that it tests, but each counts again "
             "in the scores. Delete them if they are a mistake."
         )
         return pd.factorize(whole)[0], [Caution(note)]
-    if is_beyond_chance(by_column) and repeats(own_x[known]) < 0.95 * known.sum():
+    if len(pd.unique(own_x)) >= FEWEST_CASES and is_beyond_chance(by_column, FEWEST_REPEATED):
         note = (
             f"{repeats(own_x[known]):,} of the {known.sum():,} labelled rows repeat another's x, "
             "far more than its columns would by chance. If such rows are one case, the scores are "

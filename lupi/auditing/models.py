@@ -90,7 +90,7 @@ class Deployed(InOwnLabels):
         source = self.source or Source([], dict.fromkeys(labels, Reading(LABELS)), {})
         given = without_codes(self._named(X, source.names), source.missing)
         frame = columns.read(given, source.readings, "Write it as it was in training.")[0]
-        frame = columns.numbers_and_labels(frame)
+        frame = columns.numbers_and_labels(without_codes(frame, source.missing))
         for name in labels:
             spelled = as_spelled(given[name]).to_numpy(object)
             known = pd.Series(spelled).isin(self.template[name].cat.categories)

@@ -86,7 +86,9 @@ def read_problem(
     codes = _codes(missing, [name for role in roles for name in frames[role]])
     frames |= {role: without_codes(frames[role], codes) for role in roles}
     (y, _), (x, readings), (z, _) = (columns.read(frames[role]) for role in roles)
-    target, grouped = read_target(frames["y"], task), groups is not None
+    y, x, z = (without_codes(own, codes) for own in (y, x, z))  # however they were spelled
+    target, grouped = read_target(frames["y"], y, task), groups is not None
+    dates = list(x.select_dtypes("datetime").columns)
     x, on_x, x_read_as = screen(frames["X"], x, "regular", target, grouped)
     z, on_z, z_read_as = screen(frames["privileged"], z, "privileged", target, grouped)
     notes = [*screen_target(frames["y"], y, target), *on_x, *on_z]
@@ -95,7 +97,7 @@ def read_problem(
     if z[~np.isnan(target.values)].nunique(dropna=False).max() == 1:
         notes.append(Caution("Every privileged column is constant in the labelled rows."))
     ranks = {role: _order(frames[role], role) for role in ("groups", "time") if role in frames}
-    copies, on_copies = leaks.copies(x, z, target.values, ranks.get("groups"), seed)
+    copies, on_copies = leaks.copies(x, z, target.values, dates, ranks.get("groups"), seed)
     notes += on_copies + leaks.giveaways(x, target, ranks.get("groups", copies), seed)
     problem = Problem(
         x,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lupi.arrays import Array
-from lupi.auditing.columns import numbers_and_labels, read
+from lupi.auditing.columns import numbers_and_labels
 from lupi.auditing.names import TASKS
 from lupi.errors import InputError
 
@@ -24,11 +24,12 @@ class Target(NamedTuple):
     is_yes_or_no: bool = False
 
 
-def read_target(frame: pd.DataFrame, task: str) -> Target:
+def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
+    """`read` is what `columns.read` made of the caller's `frame`."""
     if task not in TASKS:
         raise InputError(f"task must be one of {', '.join(TASKS)}, got {task!r}.")
     name = frame.columns[0]
-    column = numbers_and_labels(read(frame)[0]).iloc[:, 0]
+    column = numbers_and_labels(read).iloc[:, 0]
     known, is_text = column.dropna(), column.dtype == "category"
     require_labels(len(known), name)
     if known.nunique() == 1:

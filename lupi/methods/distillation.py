@@ -197,7 +197,7 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
                 f"The student cannot learn from weighted copies of its rows: {reason}. It got "
                 "each row once, with a label drawn from the soft ones. Such labels are as noisy as "
                 "y, so without unlabelled rows even a perfect z only brings it level with its "
-                "twin, give or take the draw. To accept that, set soft_labels_as='draws'.",
+                "twin, give or take the draw.\nTo accept that, set soft_labels_as='draws'.",
                 stacklevel=3,
             )
 
@@ -214,7 +214,7 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
 
     The student is fitted to (1 − λ)·y + λ·s, where s is the teacher's prediction. Under squared
     error this minimises (1 − λ)·loss(y) + λ·loss(s) (Lopez-Paz et al., 2016, arXiv:1511.03643).
-    A student that refuses those targets gets them clipped to the range of y.
+    If it refuses those targets, the teacher is ignored where they leave the range of y.
     There is no temperature: dividing a regression target only shrinks it toward zero.
 
     Parameters
@@ -263,7 +263,8 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
 
     def _spellings(self, known: Labels) -> list[Spelling]:
         # A student of counts refuses the negative ones that a teacher may predict.
-        return [as_given, lambda targets: targets.clip(known.values.min(), known.values.max())]
+        low, high = known.values.min(), known.values.max()
+        return [as_given, lambda own: np.where((low <= own) & (own <= high), own, np.nan)]
 
     def _soft_labels(self, teacher: Any, view: Table, labels: Array) -> Array:
         return np.array(teacher.predict(view), dtype=float).ravel()
@@ -272,8 +273,18 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
         imitation, soft = self._taught(n_rows)
         targets, shares = soft.copy(), np.full((n_rows, 1), imitation)
         targets[known.rows] = imitation * soft[known.rows] + (1 - imitation) * known.values[:, None]
+        if (refused := np.isnan(spell(targets))[:, 0]).any():
+            warnings.warn(
+                f"The student refused targets outside the range of y, so the teacher is ignored in "
+                f"{refused.sum():,} of {n_rows:,} rows. Choose a teacher that stays in it.",
+                stacklevel=2,
+            )
+            shares[refused] = 0
+            targets[known.rows, 0] = np.where(
+                refused[known.rows], known.values, targets[known.rows, 0]
+            )
         shares[known.rows] = 1
-        return Lesson(spell(targets), shares)
+        return Lesson(targets, shares)
 
     def _warn_of_limits(self, reason: str) -> None:
         settings = last_step(self.student_).get_params()

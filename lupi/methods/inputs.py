@@ -133,6 +133,9 @@ def stacked(top: Table, bottom: Table) -> Table:
     """Join two tables of one kind, the one above the other."""
     if sparse.issparse(top):
         return sparse.vstack([top, bottom], format="csr")
+    if isinstance(top, pd.DataFrame):  # joining unlike categories would leave plain objects
+        labels = dict.fromkeys(top.select_dtypes("category"), "category")
+        return pd.concat([top, bottom]).astype(labels)
     if is_frame(top):
         return nw.concat([nw.from_native(top), nw.from_native(bottom)]).to_native()
     return [*top, *bottom] if is_documents(top) else np.concatenate([top, bottom])

@@ -1,5 +1,6 @@
 """Cross-validation where some rows have no label."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,6 +43,12 @@ class LabelledSplit(BaseCrossValidator):
         if isinstance(self.cv, PredefinedSplit) or np.iterable(self.cv):
             raise ValueError("cv must be a number or a splitter, and not list its rows itself.")
         rows, labels = labelled_rows(y)
+        if getattr(y, "dtype", None) == np.dtype(object) != labels.dtype:
+            warnings.warn(
+                "scikit-learn's scorers refuse numbers and flags that are stored as objects. Give "
+                "y as floats, with NaN for no label.",
+                stacklevel=2,
+            )
         others = np.setdiff1d(np.arange(len(y)), rows)
         groups = None if groups is None else np.asarray(groups)
         splitter = check_cv(self.cv, labels, classifier=True)

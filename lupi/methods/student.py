@@ -23,7 +23,9 @@ WEIGHTLESS = 1e-10
 # What weightless copies may do to predicted probabilities: move any one, move a class's mean,
 # and multiply their spread.
 UNNOTICED, SHIFTED, FLATTENED = 1e-3, 0.03, 0.5
-HELD_OUT_EVERY, STANDARD_ERRORS = 4, 2
+# In standard errors. A shift is looked for in each class, and both ways.
+SURE_OF_HARM, SURE_OF_SHIFT = 2, 3
+HELD_OUT_EVERY = 4
 
 # From a form to the lesson that is to be put in it.
 Lessons = Callable[[str], Lesson]
@@ -82,7 +84,7 @@ def _tried(student: Any, X: Table, lessons: Lessons, arguments: Arguments) -> tu
     if padded.std(axis=0).sum() < FLATTENED * plain.std(axis=0).sum():
         return DRAWS, "copies of no weight erase what it learns, as if it dropped the weights"
     shifts = np.hstack([padded - plain, plain - padded]).T
-    if any(own.mean() > SHIFTED and _is_clearly_positive(own) for own in shifts):
+    if any(own.mean() > SHIFTED and _errors_above_zero(own) > SURE_OF_SHIFT for own in shifts):
         return DRAWS, "copies of no weight shift its classes, as if it balanced them by count"
     form = WEIGHTS if moved <= UNNOTICED else ROUNDED
     copied, used = outputs(trained_on(form)), shares.any(axis=1)
@@ -90,7 +92,7 @@ def _tried(student: Any, X: Table, lessons: Lessons, arguments: Arguments) -> tu
     excess = _expected_error(copied, chances) - _expected_error(plain, chances)
     # Only a student that copies disturb can be led to overfit them, and so needs new rows.
     tested = [used] if form == WEIGHTS else [used, used & held]
-    if any(_is_clearly_positive(excess[rows]) for rows in tested):
+    if any(_errors_above_zero(excess[rows]) > SURE_OF_HARM for rows in tested):
         return DRAWS, "in a trial, it made more errors with them than with one label a row"
     return form, ""
 
@@ -101,8 +103,8 @@ def _expected_error(outputs: Array, chances: Array) -> Array:
     )
 
 
-def _is_clearly_positive(values: Array) -> bool:
-    return bool(values.mean() > STANDARD_ERRORS * values.std() / np.sqrt(len(values)))
+def _errors_above_zero(values: Array) -> float:
+    return float(values.mean() * np.sqrt(len(values)) / (values.std() or 1e-12))
 
 
 def _held_out(shares: Array) -> Array:

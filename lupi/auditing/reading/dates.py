@@ -11,7 +11,10 @@ _TIME = r"(?:,?[ t](?P<time>\d\d?:\d\d.*))?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}")
 YEAR_LAST = re.compile(rf"(\d\d?)[-/.](\d\d?)(?:[-/.](?=\d{{4}})|[/.])(\d{{4}}|\d\d){_TIME}")
-MONTH_NAMED = re.compile(rf"((\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )(\d\d){{1,2}}){_TIME}")
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+MONTH_NAMED = re.compile(
+    rf"{_WEEKDAY}((\d\d?[- ]{_MONTH}[- ]|{_MONTH} \d\d?,? )(\d\d){{1,2}}){_TIME}"
+)
 DATE_LIKE = re.compile(rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}{_TIME}")
 # pandas would reverse the sign of GMT+9, and read a name such as CET by the machine's own zone.
 CLOCK = re.compile(

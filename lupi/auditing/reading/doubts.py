@@ -10,6 +10,7 @@ from lupi.auditing.reading.cells import SPREADSHEET_ERROR, Distinct, flag
 from lupi.auditing.reading.columns import as_spelled
 
 MOST_NUMBERED_LABELS = 30
+ONE_NUMBER = re.compile(r"(\D*)(\d[\d.,]*)(\D*)")
 
 
 def doubts(given: pd.DataFrame, read: pd.DataFrame) -> list[str]:
@@ -58,11 +59,14 @@ def _merged(cells: pd.Series, read: pd.Series) -> Iterator[str]:
 
 
 def _numbers_among(cells: pd.Series) -> Iterator[str]:
-    """A few numbered labels, such as "ward 2", are usual. Many, or fractions, are measurements."""
-    distinct = Distinct.of(cells)
-    pattern = r"\d" if len(distinct.cells) > MOST_NUMBERED_LABELS else r"\d[.,]\d"
-    numbered = [str(cell) for cell in distinct.cells.values() if re.search(pattern, str(cell))]
-    if len(numbered) > max(2, len(distinct.cells) / 3):
+    """A run of numbered labels, such as "ward 2", is usual, and so are codes such as E11.9."""
+    labels = [str(cell) for cell in Distinct.of(cells).cells.values()]
+    numbered = [own for own in labels if re.search(r"\d", own) and not re.match(r"[a-z]+\d", own)]
+    found = [match for own in numbered if (match := ONE_NUMBER.fullmatch(own))]
+    units = {(match[1], match[3].removesuffix("s")) for match in found}
+    is_run = {match[2] for match in found} <= {str(own) for own in range(len(found) + 1)}
+    has_one_unit = len(found) > 2 and len(units) == 1 and not is_run
+    if len(numbered) > len(labels) / 3 and (has_one_unit or len(numbered) > MOST_NUMBERED_LABELS):
         yield Caution(
             f"Column {cells.name!r} is read as labels, though many hold a number, as "
             f"{numbered[0]!r} does. If it is a quantity, write it in plain numbers."

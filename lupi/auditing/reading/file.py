@@ -6,6 +6,7 @@ import csv
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -25,6 +26,7 @@ TOP_ROWS = 200  # in which the separator and the header are looked for
 BATCH_ROWS = 5_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = "\t;|,"  # a tie goes to the first, since commas are also decimal marks
+QUOTED_WORDS = re.compile(r'"[^"]*"( "[^"]*")+')  # a header by R's write.table
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 PARQUET = {".parquet", ".pq"}
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -75,6 +77,8 @@ def text_cells(data: bytes, encoding: str | None) -> pd.DataFrame:
         if any("\0" in line for line in top):
             raise LupiError(f"The file holds NUL bytes, so it is not plain text. {advice}")
         separator = max(SEPARATORS, key=lambda separator: _agreeing_lines(top, separator))
+        if top and QUOTED_WORDS.fullmatch(top[0].strip()):
+            separator = " "
         rows = _rows(io.TextIOWrapper(io.BytesIO(data), codec), separator)
         batches = []
         while batch := dict(islice(rows, BATCH_ROWS)):  # as Python lists, all would fill memory

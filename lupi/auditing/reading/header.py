@@ -19,8 +19,7 @@ def header_position(top: pd.DataFrame) -> int:
     wide = [i for i, count in enumerate(counts) if count > title_width]
     if not wide:
         raise LupiError(
-            "The table has only one column. Separate columns with commas, semicolons or tabs, as "
-            "R's write.csv does."
+            "The table has only one column. Separate columns with commas, semicolons or tabs."
         )
     used = (filled.iloc[wide].mean() > 0.5).to_numpy()
     for i in wide:

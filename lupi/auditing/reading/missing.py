@@ -13,7 +13,7 @@ from lupi.auditing.reading.numbers import number
 # Each column's codes, by its name.
 Codes = Mapping[str, Sequence[object]]
 
-USUAL_NUMBER = re.compile(r"-[1-9]|[7-9]|-?(9+[5-9]|77+|88+|666+)(\.9+)?")
+USUAL_NUMBER = re.compile(r"-[1-9]|[7-9]|-?(9+[5-9]|77+|88+|666+|3276[78]|65535)(\.9+)?|-100+")
 USUAL_DATES = ("1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "2999-12-31", "9999-12-31")
 USUAL_WORDS = {
     "unknown",
@@ -49,9 +49,9 @@ def likely_codes(column: pd.Series) -> list[str]:
         ]
     counts = column.value_counts().sort_index()
     found = _beyond_a_gap(counts) + _beyond_a_gap(counts.iloc[::-1])
-    # Among many counts or durations, -1 needs no gap.
-    if len(counts) > 10 and counts.index[0] == -1 and counts.index[1] >= 0 and counts.iloc[0] > 2:
-        found.append(-1)
+    # Among many counts, or beside a scale that starts at 1, -1 needs no wide gap.
+    if len(counts) > 3 and counts.index[0] == -1 and counts.iloc[0] > 2:
+        found += [-1] if counts.index[1] >= (0 if len(counts) > 10 else 1) else []
     return [spelled(code) for code in sorted(set(found))]
 
 
@@ -63,14 +63,15 @@ def _beyond_a_gap(counts: pd.Series) -> list[float]:
             break
         gap, steps = abs(values[cut] - values[cut - 1]), np.abs(np.diff(values[cut:]))
         is_heaped = counts.iloc[:cut].max() > 2 * counts.iloc[cut]
-        if gap > 3 * np.median(steps) and (gap > steps.sum() / 2 or is_heaped):
+        is_stray = 0 < values[0] < 10 and counts.iloc[:cut].sum() < 3
+        if not is_stray and gap > 3 * np.median(steps) and (gap > steps.sum() / 2 or is_heaped):
             found = cut
     return list(values[:found])
 
 
 def _is_coded(column: pd.Series, codes: Iterable[object], decimal: str) -> np.ndarray:
     texts = {folded(spelled(code)) for code in codes}
-    values = {own for text in texts if (own := number(text, ".")) is not None}
+    values = {own for text in texts if (own := _value(text, ".")) is not None}
     if column.dtype.kind in "iuf":
         return column.isin(values).to_numpy(bool)
     rows, cells = factorized(column)
@@ -82,6 +83,10 @@ def _is_coded(column: pd.Series, codes: Iterable[object], decimal: str) -> np.nd
     return np.isin(rows, coded)
 
 
+def _value(text: str, decimal: str) -> float | None:
+    return None if re.match(r"0\d", text) else number(text, decimal)  # 001 and 01 may be two labels
+
+
 def _matches(text: str, texts: set[str], values: set[float], decimal: str) -> bool:
     midnight = r"[ t]00:00(:00)?(\+00:00|z)?$"
-    return re.sub(midnight, "", text) in texts or text in texts or number(text, decimal) in values
+    return re.sub(midnight, "", text) in texts or text in texts or _value(text, decimal) in values

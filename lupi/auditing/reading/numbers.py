@@ -76,7 +76,9 @@ def own_decimal(distinct: Distinct) -> str:
 def refuse_lists(distinct: Distinct) -> None:
     """A survey's "1,3" is options 1 and 3: few of them, none twice, and met on their own too."""
     texts = distinct.texts
-    if not all(re.fullmatch(r"[1-9]\d?(, ?[1-9]\d?)*", text) for text in texts.values()):
+    if not all(
+        re.fullmatch(r"(0|[1-9]\d{0,2})(, ?[1-9]\d{0,2})*", text) for text in texts.values()
+    ):
         return
     parts = {code: [int(own) for own in text.split(",")] for code, text in texts.items()}
     first = {own[0] for own in parts.values()}
@@ -124,10 +126,13 @@ def _refuse(distinct: Distinct, code: int, text: str, decimal: str, all_: Collec
     if text.lstrip("+−-") in ("inf", "infinity", "∞"):
         distinct.refuse(code, "is infinite")
     if other := _marks(text):
-        fits = all(other[0] in _marks(amount(own)[0]) for own in all_)
-        fix = (
-            f"Correct the cell, or if the file's mark is {other[0]!r}, give --decimal {other[0]!r}"
+        fixes = ["Correct the cell"]
+        if all(other[0] in _marks(amount(own)[0]) for own in all_):
+            fixes.append(f"if every number in the file is written so, give --decimal {other[0]!r}")
+        if "," in text:
+            fixes.append(f"for lists of answers, give {flag('categorical', distinct.column.name)}")
+        distinct.refuse(
+            code, f"is not a number with the decimal mark {decimal!r}", "; ".join(fixes)
         )
-        distinct.refuse(code, f"is not a number with the decimal mark {decimal!r}", fix * fits)
     has_unit = NUMBER_LIKE.fullmatch(text)
     distinct.refuse(code, "is not a plain number" + (", with no unit or sign" if has_unit else ""))

@@ -162,5 +162,6 @@ def _decimal(table: pd.DataFrame, separator: str | None) -> str | None:
     texts = {cell for cell in top if isinstance(cell, str) and is_number(cell)}
     mark = settled_decimal(texts)
     if separator == ",":  # a quoted "1,2" may be a list, so it says nothing about other columns
-        return "." if mark == "." or not any("," in text for text in texts) else None
+        has_point = any(settled_decimal([text]) == "." for text in texts)
+        return "." if has_point or not any("," in text for text in texts) else None
     return mark
