@@ -31,7 +31,7 @@ def add_logistic(room: Classroom, penalty: Literal["l1", "l2"], c_grid: Sequence
 def add_ridge(room: Classroom, penalties: Sequence[float]) -> None:
     """Add the arm ridge, tuned by leaving one row out. Its "early" losses are final."""
     for cell, (fit, test) in enumerate(room.splits):
-        model = RidgeCV(penalties).fit(fit.x, fit.y)
+        model = RidgeCV(list(penalties)).fit(fit.x, fit.y)  # it writes to a lone penalty
         predictions = model.predict(test.x)
         room.add_row(
             cell,
