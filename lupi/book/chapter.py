@@ -59,10 +59,11 @@ class Chapter:
                 note += plain(error.reason) + ". `lupi data` says where to put the file."
             else:
                 status = "rechecked"
+                tolerance = max(check.tolerance for check in study.checks)
                 note = (
-                    f"**Re-checked.** {record} {runs} of them were computed again for this page. "
-                    f"They differ from the stored ones by {difference:.0e} at most "
-                    f"(relative; more than {study.check.tolerance:g} would fail the chapter)."
+                    f"**Re-checked.** {record} {runs} of them, from every arm, were computed again "
+                    f"for this page. They differ from the stored ones by {difference:.0e} at most "
+                    f"(relative; more than {tolerance:g} would fail the chapter)."
                 )
         # The build reads the metadata, to report what was checked.
         display(Markdown(f"> {note}"), metadata={"lupi": {"study": name, "status": status}})

@@ -1,7 +1,7 @@
 """What a study is."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, Generic, TypeVar
 
@@ -30,18 +30,18 @@ def cell_name(cell: Cell) -> str:
 
 @dataclass(frozen=True)
 class Check:
-    """The slice of a record that is run again, and how closely it must agree.
+    """A slice of a record that is run again, and how closely it must agree.
 
     `overrides` narrow the settings to the slice. Rows are matched on `keys`, and each of `columns`
-    must agree within the relative `tolerance`. `unsteady` is a pandas expression for the rows that
-    rounding can move further, which are not compared.
+    must agree within the relative `tolerance`; text must be equal. A value below its column's entry
+    in `scales` is compared on that scale, as a difference that may be near 0 has to be.
     """
 
     overrides: Mapping[str, Any]
     keys: tuple[str, ...]
     columns: tuple[str, ...]
     tolerance: float = TOLERANCE
-    unsteady: str = ""
+    scales: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,8 @@ class Study(Generic[S]):
     """A grid of cells, and a function from cells to the rows of a tidy table.
 
     `run(settings, cells, device)` gets up to `batch_cells` cells that differ only in their seed.
-    Each row that it returns starts with its cell's values.
+    Each row that it returns starts with its cell's values. Between them, the `checks` must repeat
+    every arm of the record.
     """
 
     name: str
@@ -57,5 +58,5 @@ class Study(Generic[S]):
     cells: Callable[[S], list[Cell]]
     run: Callable[[S, Sequence[Cell], str], list[Row]]
     batch_cells: int
-    check: Check
+    checks: Sequence[Check]
     files: Callable[[S], Sequence[DataFile]] = lambda settings: ()

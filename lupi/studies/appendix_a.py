@@ -55,9 +55,11 @@ STUDY = Study(
     cells=cells,
     run=run,
     batch_cells=50,
-    check=Check(
-        overrides={"axes": ["v"], "seeds": 2},
-        keys=("n", "m", "dz", "v", "seed", "arm"),
-        columns=("error",),
-    ),
+    checks=[
+        Check(
+            overrides={"axes": ["v"], "seeds": 2},
+            keys=("n", "m", "dz", "v", "seed", "arm"),
+            columns=("error",),
+        )
+    ],
 )

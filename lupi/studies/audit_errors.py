@@ -11,6 +11,9 @@ from lupi.runs.settings import Settings, Several
 from lupi.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
 
+KEYS = ("case", "seed", "arm")
+GAINS = ("effect", "low", "over_placebo_low")
+
 
 class AuditErrorSettings(Settings):
     """Each seed of each case is another table."""
@@ -25,7 +28,7 @@ def run(settings: AuditErrorSettings, batch: Sequence[Cell], device: str) -> lis
         (x, z, y), options = audit_cases.draw(cell["case"], stream(cell_name(cell), "data"))
         result = audit(x, y, z, seed=cell["seed"], n_jobs=1, **options)
         for method, own in result.table.iterrows():
-            kept = own[["verdict", "score", "effect", "low", "over_placebo_low"]]
+            kept = own[["verdict", "score", *GAINS]]
             rows.append({**cell, "arm": method, "overall": result.verdict, **kept})
     return rows
 
@@ -36,9 +39,19 @@ STUDY = Study(
     cells=lambda settings: grid(case=settings.cases, seed=range(settings.seeds)),
     run=run,
     batch_cells=1,
-    check=Check(
-        overrides={"cases": ["method-alone"], "seeds": 1},
-        keys=("case", "seed", "arm"),
-        columns=("score", "low"),
-    ),
+    checks=[
+        Check(
+            overrides={"cases": ["method-alone"], "seeds": 1},
+            keys=KEYS,
+            columns=("overall", "verdict", "score", *GAINS),
+        ),
+        # Only classes bring in the SVMs, and only a real z tells a method from its placebos.
+        Check(
+            overrides={"cases": ["clean-labels"], "seeds": 1},
+            keys=KEYS,
+            columns=("overall", "score", *GAINS),
+            # An AUC moves in steps, which are large beside a gain near 0.
+            scales=dict.fromkeys(GAINS, 1),
+        ),
+    ],
 )

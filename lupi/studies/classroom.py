@@ -41,13 +41,17 @@ class Task:
     score: Callable[[Array, Array], dict[str, float]]
 
 
+def accuracy(logits: Array, y: Array) -> float:
+    return float(np.mean(logits.argmax(axis=1) == y))
+
+
 def classification(n_classes: int) -> Task:
     """Soft labels softmax(logits / T), whose loss is multiplied by T², as both releases have it."""
     return Task(
         targets=lambda y: np.eye(n_classes, dtype=np.float32)[y],
         soften=lambda logits, temperature: softmax(logits / temperature, axis=1),
         soft_weight=lambda temperature: temperature**2,
-        score=lambda logits, y: {"accuracy": float(np.mean(logits.argmax(axis=1) == y))},
+        score=lambda logits, y: {"accuracy": accuracy(logits, y)},
     )
 
 

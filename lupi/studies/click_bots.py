@@ -17,4 +17,4 @@ class ClickSettings(tram.TramSettings):
     drawn_epochs: Several[PositiveInt] = (50, 200)
 
 
-STUDY = replace(tram.STUDY, name="click-bots", settings=ClickSettings())
+STUDY = replace(tram.STUDY, name="click-bots", settings=ClickSettings(), checks=[tram.CHECK])

@@ -49,9 +49,8 @@ def arms(settings: GainMapSettings, cell: Cell) -> Iterator[Row]:
     pool = with_both_classes_first(pool)
     sizes = sorted({*settings.labelled, *settings.more_labelled})
     for n in (n for n in sizes if n <= len(pool.y)):
-        x_scaler, z_scaler = StandardScaler().fit(pool.x[:n]), StandardScaler().fit(pool.z[:n])
-        rows = Sample(x_scaler.transform(pool.x), z_scaler.transform(pool.z), pool.y)
-        new_x = x_scaler.transform(test.x)
+        x, new_x = (standardised(own, pool.x[:n]) for own in (pool.x, test.x))
+        rows = Sample(x, standardised(pool.z, pool.z[:n]), pool.y)
         fitted = [(arm, 0, 1.0, model) for arm, model in _ordinary(rows.take(slice(n)))]
         if n in settings.labelled:
             fitted += _students(settings, cell, rows, n)
@@ -59,6 +58,15 @@ def arms(settings: GainMapSettings, cell: Cell) -> Iterator[Row]:
             p = model.predict_proba(new_x)[:, 1]
             scores = {"auc": roc_auc_score(test.y, p), "loss": log_loss(test.y, p)}
             yield {"n": n, "m": m, "quality": quality, "arm": arm, **scores}
+
+
+def standardised(rows: Array, by: Array) -> Array:
+    """Scale in the rows' own precision, which StandardScaler does in some versions only.
+
+    Test rows lie exactly on a tree's threshold, so the last bit decides their side.
+    """
+    scaler = StandardScaler().fit(by)
+    return np.asarray((rows - scaler.mean_.astype(rows.dtype)) / scaler.scale_.astype(rows.dtype))
 
 
 def with_both_classes_first(pool: Sample) -> Sample:
@@ -120,12 +128,12 @@ STUDY = Study(
     cells=lambda settings: grid(task=settings.tasks, seed=range(settings.seeds)),
     run=run,
     batch_cells=5,
-    check=Check(
-        overrides={"labelled": [100], "more_labelled": [100], "seeds": 1},
-        keys=("task", "seed", "n", "m", "quality", "arm"),
-        columns=("loss",),
-        # In these float32 tables, test rows lie exactly on a tree's threshold.
-        unsteady="arm == 'boosting' and task in ['smoker', 'smoker-numbers', 'heart']",
-    ),
+    checks=[
+        Check(
+            overrides={"labelled": [100], "more_labelled": [100], "seeds": 1},
+            keys=("task", "seed", "n", "m", "quality", "arm"),
+            columns=("loss", "auc"),
+        )
+    ],
     files=lambda settings: pools.files(settings.tasks),
 )

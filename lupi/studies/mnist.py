@@ -96,10 +96,13 @@ STUDY: Study[MnistSettings] = Study(
     cells=cells,
     run=run,
     batch_cells=50,
-    check=Check(
-        overrides={"sizes": [300], "epochs": [30], "seeds": 2},
-        keys=("n", "seed", *RUN_KEYS),
-        columns=EARLY_COLUMNS,
-    ),
+    checks=[
+        Check(
+            overrides={"sizes": [300], "epochs": [30], "seeds": 2},
+            keys=("n", "seed", *RUN_KEYS),
+            # Accuracy is left out: it drifts for the arms with the fast rate.
+            columns=(*EARLY_COLUMNS, "lowest_top_logit", "soft_labels_nan"),
+        )
+    ],
     files=lambda settings: mnist.FILES,
 )

@@ -9,7 +9,7 @@ from lupi.data.mnist import FILES
 from lupi.runs.settings import Fraction, Several
 from lupi.runs.study import Cell, Row, Study
 from lupi.studies import mnist
-from lupi.studies.classroom import IMITATIONS, TEMPERATURES, lessons
+from lupi.studies.classroom import EARLY_COLUMNS, IMITATIONS, TEMPERATURES, lessons
 
 
 class SweepSettings(mnist.DigitSettings):
@@ -39,9 +39,12 @@ STUDY: Study[SweepSettings] = Study(
     cells=mnist.cells,
     run=run,
     batch_cells=10,
-    check=replace(
-        mnist.STUDY.check,
-        overrides={"sizes": [300], "seeds": 2, "temperatures": [1, 10], "imitations": [0.5, 1]},
-    ),
+    checks=[
+        replace(
+            mnist.STUDY.checks[0],
+            overrides={"sizes": [300], "seeds": 2, "temperatures": [1, 10], "imitations": [0.5, 1]},
+            columns=EARLY_COLUMNS,
+        )
+    ],
     files=lambda settings: FILES,
 )

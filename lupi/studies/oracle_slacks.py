@@ -58,9 +58,11 @@ STUDY = Study(
     ),
     run=run,
     batch_cells=60,
-    check=Check(
-        overrides={"sizes": [400], "signals": [0.25, 1], "seeds": 2},
-        keys=("signal", "n", "seed", "arm", "slack_noise"),
-        columns=("excess", "norm"),
-    ),
+    checks=[
+        Check(
+            overrides={"sizes": [400], "signals": [0.25, 1], "seeds": 2},
+            keys=("signal", "n", "seed", "arm", "slack_noise"),
+            columns=("excess", "norm"),
+        )
+    ],
 )

@@ -1,15 +1,16 @@
 """Provodin's Table 2 and Figure 4, with placebos and with models that are no networks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
+from lupi.arrays import Array
 from lupi.data import large_tables
 from lupi.nets import MLP, Adam, Checkpoint, Run, train
 from lupi.nets.optimizers import WarmCosine
@@ -22,13 +23,25 @@ from lupi.studies.table_networks import Networks, Schedule, class_one
 BETAS = (0.9, 0.95)
 WARMUP_STEPS, RATE_FLOOR = 50, 0.01
 CHECKED_STEPS = 20
+LaterArm = Literal[
+    "student",
+    "self",
+    "heads",
+    "majority",
+    "boosting",
+    "boosting_xz",
+    "through_z",
+    "lookup",
+    "lookup_on_test",
+]
 
 
 class RealDataSettings(Settings):
     """The released schedule takes `steps` up to `rate`, and the text's `epochs` at `text_rate`.
 
     `stop_after` cuts a schedule short after so many steps or epochs, without changing it, and
-    leaves out the arms that need a finished model.
+    leaves out the later arms, unless `later_arms` names some. The network that such an arm learns
+    from is always trained to the end.
     """
 
     tasks: Several[large_tables.Task] = ("heart", "neo", "neo-apart", "smoker")
@@ -40,6 +53,7 @@ class RealDataSettings(Settings):
     epochs: PositiveInt = 50
     text_rate: PositiveFloat = 0.001
     stop_after: PositiveInt | None = None
+    later_arms: Several[LaterArm] | None = None
     weight_decay: NonNegativeFloat = 0.1
     batch_size: PositiveInt = 1024
     width: Annotated[int, Field(ge=2)] = 148
@@ -81,22 +95,40 @@ def run(settings: RealDataSettings, batch: Sequence[Cell], device: str) -> list[
 def arms(
     settings: RealDataSettings, data: large_tables.Prepared, cell: Cell, device: str
 ) -> list[Row]:
-    own, z = networks(settings, data, cell_name(cell), device), data.split.train.z
-    no_pi = own.plain("no_pi", own.labels)
-    teacher = own.teacher(best_on_test=cell["task"] == "repeat-buyers")
-    tram = own.tram("tram", z)
-    own.tram("tram_zeros", np.zeros_like(z))
+    own = networks(settings, data, cell_name(cell), device)
+    first = {
+        arm: _from_labels(own, arm, cell) for arm in ("no_pi", "teacher", "tram", "tram_zeros")
+    }
     if settings.schedule == "released":
         own.rows += _probe(settings, data, own.seed, device)
-    if settings.stop_after:
-        return [row for row in own.rows if row["test_rows"] == "curve"]
 
-    own.distil("student", teacher, with_z=True)
-    own.distil("self", no_pi, with_z=False)
-    _add_stronger_heads(settings, own, tram)
-    for arm, logits in baselines(data.split, cell["seed"]):
+    later = settings.later_arms or (() if settings.stop_after else get_args(LaterArm))
+    whole = networks(settings.override({"stop_after": None}), data, own.seed, device)
+
+    def finished(arm: str) -> Checkpoint:
+        return _from_labels(whole, arm, cell) if settings.stop_after else first[arm]
+
+    if "student" in later:
+        own.distil("student", finished("teacher"), with_z=True)
+    if "self" in later:
+        own.distil("self", finished("no_pi"), with_z=False)
+    if settings.stop_after:
+        own.rows = [row for row in own.rows if row["test_rows"] == "curve"]
+    if "heads" in later:
+        for arm, logits in _stronger_heads(settings, whole, finished("tram")):
+            own.add_final(arm, logits)
+    for arm, logits in baselines(data.split, cell["seed"], later):
         own.add_final(arm, logits)
     return own.rows
+
+
+def _from_labels(own: Networks, arm: str, cell: Cell) -> Checkpoint:
+    if arm == "no_pi":
+        return own.plain(arm, own.labels)
+    if arm == "teacher":
+        return own.teacher(best_on_test=cell["task"] == "repeat-buyers")
+    z = own.data.split.train.z
+    return own.tram(arm, np.zeros_like(z) if arm == "tram_zeros" else z)
 
 
 def _probe(
@@ -108,7 +140,9 @@ def _probe(
     return [row for row in brief.rows if (row["arm"], row["test_rows"]) == ("probe", "curve")]
 
 
-def _add_stronger_heads(settings: RealDataSettings, own: Networks, tram: Checkpoint) -> None:
+def _stronger_heads(
+    settings: RealDataSettings, own: Networks, tram: Checkpoint
+) -> Iterator[tuple[str, Array]]:
     """Fit new no-PI heads to TRAM's final features: a converged linear one, and a network."""
     fit, test = own.data.split
     fit = fit.take(slice(settings.head_rows))
@@ -116,13 +150,22 @@ def _add_stronger_heads(settings: RealDataSettings, own: Networks, tram: Checkpo
     recipe = replace(own.recipe(own.on_x), network=MLP((settings.head_width,)))
     run = Run(own.seed, known, own.labels[: len(known)])
     [head] = train(recipe, [run], own.schedule.epochs[-1:], own.device)
-    own.add_final("tram_deep_head", class_one(head, new))
+    yield "tram_deep_head", class_one(head, new)
 
     whiten = PCA(whiten=True, svd_solver="covariance_eigh").fit(known.astype(np.float64))
     # Where x takes few values, the other directions are rounding.
     kept = whiten.explained_variance_ > 1e-10 * whiten.explained_variance_[0]
     linear = LogisticRegression(max_iter=1000).fit(whiten.transform(known)[:, kept], fit.y)
-    own.add_final("tram_linear_head", linear.decision_function(whiten.transform(new)[:, kept]))
+    yield "tram_linear_head", linear.decision_function(whiten.transform(new)[:, kept])
+
+
+def _check(tasks: list[str], later_arms: list[str]) -> Check:
+    brief = {"seeds": 1, "stop_after": CHECKED_STEPS, "score_every": 1000}
+    return Check(
+        overrides={**brief, "tasks": tasks, "later_arms": later_arms},
+        keys=("task", "seed", "arm", "test_rows", "steps"),
+        columns=("loss",),
+    )
 
 
 STUDY = Study(
@@ -131,10 +174,17 @@ STUDY = Study(
     cells=lambda settings: grid(task=settings.tasks, seed=range(settings.seeds)),
     run=run,
     batch_cells=1,
-    check=Check(
-        overrides={"tasks": ["heart", "neo", "smoker"], "seeds": 1, "stop_after": CHECKED_STEPS},
-        keys=("task", "seed", "arm", "test_rows", "steps"),
-        columns=("loss",),
-    ),
+    checks=[
+        replace(
+            _check(["neo-apart", "smoker"], ["majority"]),
+            columns=("loss", "accuracy", "normalised_auc"),
+            scales={"normalised_auc": 1},
+        ),
+        _check(["neo"], ["boosting", "boosting_xz", "through_z"]),
+        # A finished network differs between machines almost as between seeds: least on this table.
+        _check(["heart"], ["heads", "lookup", "lookup_on_test"]),
+        # A student's first steps inherit that drift from its teacher.
+        replace(_check(["heart"], ["student", "self"]), tolerance=0.01),
+    ],
     files=lambda settings: large_tables.files(settings.tasks, settings.smoker_rows),
 )

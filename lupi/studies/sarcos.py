@@ -109,16 +109,18 @@ STUDY = Study(
     cells=lambda settings: grid(torque=settings.torques, seed=range(settings.seeds)),
     run=run,
     batch_cells=10,
-    check=Check(
-        overrides={
-            "torques": [1],
-            "seeds": 2,
-            "long_epochs": 50,
-            "temperatures": [1, 10],
-            "imitations": [0.5, 1],
-        },
-        keys=("torque", "seed", *RUN_KEYS),
-        columns=EARLY_COLUMNS,
-    ),
+    checks=[
+        Check(
+            overrides={
+                "torques": [1],
+                "seeds": 2,
+                "long_epochs": 50,
+                "temperatures": [1, 10],
+                "imitations": [0.5, 1],
+            },
+            keys=("torque", "seed", *RUN_KEYS),
+            columns=EARLY_COLUMNS,
+        )
+    ],
     files=_files,
 )

@@ -14,6 +14,7 @@ from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
 from lupi.runs.settings import Settings, Several
 from lupi.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
+from lupi.studies.classroom import accuracy
 
 
 class SpiralSettings(Settings):
@@ -97,7 +98,7 @@ def run(settings: SpiralSettings, batch: Sequence[Cell], device: str) -> list[Ro
                     "arm": arm,
                     "rate": optimizer.rate,
                     "steps": model.epoch,
-                    "accuracy": float(np.mean(model.predict(test.x).argmax(axis=1) == test.y)),
+                    "accuracy": accuracy(model.predict(test.x), test.y),
                     "objective": loss + optimizer.penalty * squares / 2,
                     "squared_norm": squares,
                     "mean_weight": float(weights[model.index][kind].mean()),
@@ -130,9 +131,11 @@ STUDY = Study(
     cells=lambda settings: grid(seed=range(settings.seeds)),
     run=run,
     batch_cells=2,
-    check=Check(
-        overrides={"seeds": 2, "steps": [200], "other_rates": [0.4]},
-        keys=("seed", "arm", "rate", "steps"),
-        columns=("objective", "squared_norm"),
-    ),
+    checks=[
+        Check(
+            overrides={"seeds": 2, "steps": [200], "other_rates": [0.4]},
+            keys=("seed", "arm", "rate", "steps"),
+            columns=("objective", "squared_norm", "mean_weight"),
+        )
+    ],
 )

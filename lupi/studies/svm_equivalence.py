@@ -17,6 +17,9 @@ from lupi.studies.svm_tuning import KernelName, Size, draw
 from lupi.svm import ordinary
 from lupi.svm.kernels import Kernel
 
+# Where the theorem holds, these are 0 but for the solvers' precision.
+GAPS = ("excess", "w_difference", "b_difference")
+
 
 class EquivalenceSettings(Settings):
     tasks: Several[small_tables.ColumnTask] = get_args(small_tables.ColumnTask)
@@ -66,10 +69,14 @@ STUDY = Study(
     ),
     run=run,
     batch_cells=10,
-    check=Check(
-        overrides={"seeds": 2, "kernels": ["rbf"], "released_grid": [1, 0.1]},
-        keys=("task", "kernel", "seed", "C", "gamma", "arm"),
-        columns=("objective",),
-    ),
+    checks=[
+        Check(
+            # A linear kernel leaves the multipliers loose, so their shuffle drifts.
+            overrides={"seeds": 2, "kernels": ["rbf"], "released_grid": [1, 0.1]},
+            keys=("task", "kernel", "seed", "C", "gamma", "arm"),
+            columns=("objective", *GAPS),
+            scales=dict.fromkeys(GAPS, 1),
+        )
+    ],
     files=lambda settings: small_tables.files(settings.tasks),
 )

@@ -12,7 +12,16 @@ from lupi.evidence.placebos import noise, shuffled
 from lupi.runs.settings import Settings, Several
 from lupi.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
-from lupi.studies.svm_tuning import KernelName, Size, curve_cells, draw, svm, svm_plus, tuned
+from lupi.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    KernelName,
+    Size,
+    curve_cells,
+    draw,
+    svm,
+    svm_plus,
+    tuned,
+)
 
 # SVC needs a finite C. With this one it predicts as an SVM without slack does.
 NO_SLACK = 1e8
@@ -67,10 +76,12 @@ STUDY = Study(
     cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
     run=run,
     batch_cells=10,
-    check=Check(
-        overrides={"sizes": [30], "seeds": 1},
-        keys=("task", "n", "seed", "kernel", "arm"),
-        columns=("hinge",),
-    ),
+    checks=[
+        Check(
+            overrides={"sizes": [10, 30], "seeds": 1},
+            keys=("task", "n", "seed", "kernel", "arm"),
+            columns=(*SCORE_COLUMNS, "C", "gamma"),
+        )
+    ],
     files=lambda settings: small_tables.files(settings.tasks),
 )

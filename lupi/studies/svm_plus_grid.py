@@ -12,7 +12,7 @@ from lupi.runs.settings import Settings, Several
 from lupi.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
 from lupi.studies.svm_plus import NO_SLACK
-from lupi.studies.svm_tuning import draw, svm, svm_plus, tuned
+from lupi.studies.svm_tuning import SCORE_COLUMNS, draw, svm, svm_plus, tuned
 
 
 class GridSettings(Settings):
@@ -53,10 +53,12 @@ STUDY = Study(
     cells=cells,
     run=run,
     batch_cells=10,
-    check=Check(
-        overrides={"seeds": 2, "costs": [1], "gammas": [0.01, 1]},
-        keys=("task", "n", "seed", "arm", "C", "gamma"),
-        columns=("hinge",),
-    ),
+    checks=[
+        Check(
+            overrides={"seeds": 2, "costs": [1], "gammas": [1e-6, 0.01, 1, 1e5]},
+            keys=("task", "n", "seed", "arm", "C", "gamma"),
+            columns=SCORE_COLUMNS,
+        )
+    ],
     files=lambda settings: small_tables.files(settings.tasks),
 )

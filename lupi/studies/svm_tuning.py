@@ -18,6 +18,7 @@ from lupi.svm.kernels import Kernel
 from lupi.svm.problem import Problem
 
 FOLDS = 5
+SCORE_COLUMNS = ("hinge", "error", "collapsed", "unconverged")
 KernelName = Literal["rbf", "linear"]
 Size = Annotated[int, Field(ge=2 * FOLDS, le=2000)]
 Decision = Callable[[Array], Array]

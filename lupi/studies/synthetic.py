@@ -82,11 +82,13 @@ STUDY = Study(
     cells=cells,
     run=run,
     batch_cells=25,
-    check=Check(
-        overrides={"sizes": [200], "seeds": 2},
-        keys=("experiment", "n", "seed", *RUN_KEYS),
-        columns=EARLY_COLUMNS,
-        # A student's labels come from a teacher's 1,000th step, which drifts between machines.
-        tolerance=0.03,
-    ),
+    checks=[
+        Check(
+            overrides={"sizes": [200], "seeds": 2},
+            keys=("experiment", "n", "seed", *RUN_KEYS),
+            columns=(*EARLY_COLUMNS, "accuracy"),
+            # A student's labels come from a teacher's 1,000th step, which drifts between machines.
+            tolerance=0.03,
+        )
+    ],
 )

@@ -29,9 +29,11 @@ STUDY: Study[OriginalSettings] = Study(
     cells=synthetic.cells,
     run=run,
     batch_cells=50,
-    check=replace(
-        synthetic.STUDY.check,
-        overrides={"experiments": ["per-row-sorted"], "seeds": 2},
-        tolerance=TOLERANCE,
-    ),
+    checks=[
+        replace(
+            synthetic.STUDY.checks[0],
+            overrides={"experiments": ["per-row-sorted"], "seeds": 2},
+            tolerance=TOLERANCE,
+        )
+    ],
 )

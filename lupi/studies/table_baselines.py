@@ -1,6 +1,6 @@
 """Models without a network, for the real tables. Each gives the test rows' logits of class 1."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 from scipy.special import expit, logit
@@ -16,17 +16,22 @@ PRIOR_ROWS = 10
 BOOSTING = {"max_iter": 500, "early_stopping": True}
 
 
-def baselines(split: Split, seed: int) -> Iterator[tuple[str, Array]]:
+def baselines(split: Split, seed: int, arms: Collection[str]) -> Iterator[tuple[str, Array]]:
+    """Yield those of `arms` that are baselines and suit the table."""
     train, test = split
-    yield "majority", np.full(len(test.y), logit(train.y.mean()))
-    yield "boosting", _boosted(train.x, train.y, test.x, seed)
-    with_z = [np.hstack([rows.x, rows.z]) for rows in split]
-    yield "boosting_xz", _boosted(with_z[0], train.y, with_z[1], seed)
-    yield "through_z", _through_z(split, seed)
+    models: dict[str, Callable[[], Array]] = {
+        "majority": lambda: np.full(len(test.y), logit(train.y.mean())),
+        "boosting": lambda: _boosted(train.x, train.y, test.x, seed),
+        "boosting_xz": lambda: _boosted(
+            np.hstack([train.x, train.z]), train.y, np.hstack([test.x, test.z]), seed
+        ),
+        "through_z": lambda: _through_z(split, seed),
+    }
     if len(np.unique(_keys(train.x))) <= MOST_CELLS:
-        yield "lookup", lookup(train, test.x, PRIOR_ROWS)
+        models["lookup"] = lambda: lookup(train, test.x, PRIOR_ROWS)
         # No function of x scores better on these test rows.
-        yield "lookup_on_test", lookup(test, test.x, 1e-6)
+        models["lookup_on_test"] = lambda: lookup(test, test.x, 1e-6)
+    return ((arm, model()) for arm, model in models.items() if arm in arms)
 
 
 def lookup(rows: Sample, x: Array, prior_rows: float) -> Array:

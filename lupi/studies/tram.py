@@ -1,6 +1,7 @@
 """Provodin's Figures 2 and 3: TRAM on a regression with corrupted labels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
 import numpy as np
@@ -99,15 +100,20 @@ def _scores(task: str, predict: Predictor, is_drawn: bool) -> dict[str, float]:
     return {name: float(value) for name, value in scores.items()}
 
 
+CHECK = Check(
+    overrides={"sizes": [2500], "curve_seeds": 2, "epochs": [10]},
+    keys=("task", "n", "seed", "arm", "epochs"),
+    columns=("mse", "mse_to_mean"),
+)
 STUDY = Study(
     name="tram",
     settings=TramSettings(),
     cells=cells,
     run=run,
     batch_cells=10,
-    check=Check(
-        overrides={"sizes": [2500], "curve_seeds": 2, "epochs": [10]},
-        keys=("task", "n", "seed", "arm", "epochs"),
-        columns=("mse", "mse_to_mean"),
-    ),
+    checks=[
+        replace(
+            CHECK, columns=(*CHECK.columns, *DRAWN_COLUMNS), scales=dict.fromkeys(DRAWN_COLUMNS, 1)
+        )
+    ],
 )

@@ -14,7 +14,17 @@ from lupi.methods.margin_transfer import MarginTransferSVM
 from lupi.runs.settings import Settings, Several
 from lupi.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
-from lupi.studies.svm_tuning import Decision, Method, Size, curve_cells, draw, svm, svm_plus, tuned
+from lupi.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    Decision,
+    Method,
+    Size,
+    curve_cells,
+    draw,
+    svm,
+    svm_plus,
+    tuned,
+)
 
 
 class WeightSettings(Settings):
@@ -74,10 +84,12 @@ STUDY = Study(
     cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
     run=run,
     batch_cells=10,
-    check=Check(
-        overrides={"sizes": [30], "seeds": 1},
-        keys=("task", "n", "seed", "arm"),
-        columns=("hinge",),
-    ),
+    checks=[
+        Check(
+            overrides={"sizes": [30], "seeds": 1},
+            keys=("task", "n", "seed", "arm"),
+            columns=(*SCORE_COLUMNS, "C", "C_hard", "gamma"),
+        )
+    ],
     files=lambda settings: small_tables.files(settings.tasks),
 )
