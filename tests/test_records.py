@@ -4,23 +4,26 @@ That the sound code passes it is shown by the chapters, in test_book.py.
 """
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
-import torch
 
 from lupi import read_result
-from lupi.auditing import judge
-from lupi.methods.base_distillation import BaseDistillation
-from lupi.nets import Adam, GradientDescent, RMSprop
-from lupi.nets.sharing import TRAM
+from lupi.data import audit_cases
+from lupi.data.samples import Sample, Split
+from lupi.evidence.rates import slope
 from lupi.runs.recheck import DisagreementError, recheck, require_current
 from lupi.runs.results import Result
-from lupi.studies import STUDIES, classroom, gain_maps, load_study, mnist, sarcos, spiral
-from lupi.studies.table_networks import Networks
-from lupi.svm import fast, ordinary
-from lupi.theory import linear, slacks
+from lupi.runs.study import Check
+from lupi.studies import STUDIES, load_study, mnist, sarcos
+from lupi.studies.baselines import add_ridge
+from lupi.studies.classroom import EARLY_COLUMNS, Classroom
+from tests.breakages.catalogue import BREAKAGES, GUARDS
+from tests.breakages.guards import Recheck
+
+# Their slices are slow, so one breakage must do here. `make check-breakages` tries them all.
+SLOW = ("svm-plus", "weighted-svm", "audit-errors")
 
 
 @pytest.fixture(params=STUDIES)
@@ -37,7 +40,7 @@ def test_the_record_is_current_and_whole(study):
     setting = [axis for axis in cells[0] if axis != "seed"]
     sizes = rows_per_cell.groupby(setting).nunique() if setting else rows_per_cell.nunique()
     assert np.all(sizes == 1)
-    assert not record.table.duplicated(list(study.check.keys)).any()
+    assert not any(record.table.duplicated(list(check.keys)).any() for check in study.checks)
 
 
 def test_changed_settings_make_it_stale(study):
@@ -46,126 +49,108 @@ def test_changed_settings_make_it_stale(study):
         require_current(changed, read_result(study.name))
 
 
-def drop_the_soft_labels(monkeypatch):
-    monkeypatch.setattr(classroom, "blend", lambda hard, soft, a, b: (hard, a + b))
-
-
-def multiply_the_rate_by_ten(monkeypatch):
-    for optimizer in (RMSprop, Adam, GradientDescent):
-
-        def start(self, values, sound=optimizer.start):
-            return sound(replace(self, rate=10 * self.rate), values)
-
-        monkeypatch.setattr(optimizer, "start", start)
-
-
-def hide_z_from_tram(monkeypatch):
-    sound = TRAM.__call__
-    without_z = torch.tensor([[1.0], [0.0]])
-    monkeypatch.setattr(TRAM, "__call__", lambda self, w, rows: sound(self, w, rows * without_z))
-
-
-def teach_the_labels(monkeypatch):
-    monkeypatch.setattr(
-        Networks, "distil", lambda self, arm, *_, **__: self.plain(arm, self.labels)
-    )
-
-
-def give_tram_zeros(monkeypatch):
-    sound = Networks.tram
-    monkeypatch.setattr(Networks, "tram", lambda self, arm, z: sound(self, arm, 0 * z))
-
-
-def ignore_the_slacks(monkeypatch):
-    sound = slacks.fit_hinge
-    monkeypatch.setattr(slacks, "fit_hinge", lambda x, y, margins: sound(x, y, np.ones(len(y))))
-
-
-def shrink_least_squares(monkeypatch):
-    sound = linear.least_squares
-    monkeypatch.setattr(linear, "least_squares", lambda *data: 0.99 * sound(*data))
-
-
-def shift_the_intercept(monkeypatch):
-    def solve(*arguments, sound=fast.solve):
-        solution = sound(*arguments)
-        decision = replace(solution.decision, intercept=solution.decision.intercept + 0.05)
-        return replace(solution, decision=decision)
-
-    monkeypatch.setattr(fast, "solve", solve)
-
-
-def double_gamma(monkeypatch):
-    sound = fast.solve
-    monkeypatch.setattr(fast, "solve", lambda p, *more: sound(replace(p, gamma=2 * p.gamma), *more))
-
-
-def even_out_the_costs(monkeypatch):
-    sound = ordinary.solve
-    monkeypatch.setattr(ordinary, "solve", lambda x, y, costs, k: sound(x, y, np.mean(costs), k))
-
-
-def even_out_the_weights(monkeypatch):
-    sound = spiral.weighted_run
-    monkeypatch.setattr(spiral, "weighted_run", lambda s, rows, w: sound(s, rows, w * 0 + w.mean()))
-
-
-def leave_a_teacher_blind(monkeypatch):
-    sound = BaseDistillation.fit
-
-    def fit(self, X, y, privileged=None):
-        return sound(self, X, y, None if privileged is None else 0 * privileged)
-
-    monkeypatch.setattr(BaseDistillation, "fit", fit)
-
-
-def shorten_the_boosting(monkeypatch):
-    shorter = partial(gain_maps.HistGradientBoostingClassifier, max_iter=90)
-    monkeypatch.setattr(gain_maps, "HistGradientBoostingClassifier", shorter)
-
-
-def ignore_that_folds_overlap(monkeypatch):
-    sound = judge.corrected_interval
-    monkeypatch.setattr(judge, "corrected_interval", lambda own, _, level: sound(own, 0, level))
-
-
-SABOTAGES = {
-    "gain-maps": [leave_a_teacher_blind, shorten_the_boosting],
-    "audit-errors": [ignore_that_folds_overlap],
-    "svm-plus": [shift_the_intercept],
-    "svm-plus-grid": [shift_the_intercept, double_gamma],
-    "svm-equivalence": [double_gamma, even_out_the_costs],
-    "weighted-svm": [even_out_the_costs],
-    "spiral": [even_out_the_weights, multiply_the_rate_by_ten],
-    "oracle-slacks": [ignore_the_slacks],
-    "appendix-a": [shrink_least_squares],
-    "tram": [hide_z_from_tram, multiply_the_rate_by_ten],
-    "real-data": [teach_the_labels, give_tram_zeros, multiply_the_rate_by_ten],
-    "click-bots": [hide_z_from_tram, multiply_the_rate_by_ten],
-}
-
-
 @pytest.mark.parametrize(
-    ("name", "sabotage"),
-    [
-        (name, sabotage)
-        for name in STUDIES
-        for sabotage in SABOTAGES.get(name, [drop_the_soft_labels, multiply_the_rate_by_ten])
-    ],
+    ("name", "breakage"),
+    [(name, own) for name in STUDIES for own in GUARDS[Recheck(name)][: 1 if name in SLOW else 2]],
 )
-def test_a_broken_method_fails_the_regression_run(name, sabotage, needs, monkeypatch):
+def test_a_broken_method_fails_the_regression_run(name, breakage, needs, monkeypatch):
     study = load_study(name)
     needs(study.files(study.settings))
-    sabotage(monkeypatch)
+    BREAKAGES[breakage](monkeypatch)
     with pytest.raises(DisagreementError, match="differ from the record"):
         recheck(study, read_result(name), "cpu")
 
 
-def test_a_run_that_the_record_lacks_is_no_agreement():
-    study, record = load_study("synthetic-original"), read_result("synthetic-original")
-    partial = Result(record.table.query("arm != 'self'"), record.provenance)
-    with pytest.raises(DisagreementError, match=r"2 of 22 .* arm=self"):
-        recheck(study, partial, "cpu")
+def recheck_rows(fresh, recorded, **options):
+    """Re-check a made-up study that has one check for each list of rows in `fresh`."""
+    study = load_study("oracle-slacks")
+    checks = [
+        Check(
+            {"sizes": [50], "signals": [1], "seeds": 1, "dimension": 2 + index},
+            ("arm",),
+            ("a", "b"),
+            **options,
+        )
+        for index in range(len(fresh))
+    ]
+    made = replace(
+        study,
+        checks=checks,
+        run=lambda settings, *_: table(fresh[settings.dimension - 2]).to_dict("records"),
+    )
+    return recheck(made, Result(table(recorded), read_result(study.name).provenance), "cpu")
+
+
+def table(rows):
+    return pd.DataFrame(rows, columns=["arm", "a", "b"])
+
+
+def test_the_checks_must_meet_every_arm_between_them():
+    one, two, three = ("one", 1, 1), ("two", 2, 2), ("three", 3, 3)
+    with pytest.raises(DisagreementError, match="arms that no check repeats: three, two"):
+        recheck_rows([[one]], [one, two, three])
+    agreement = recheck_rows([[one, two], [one, ("three", 3.003, 3)]], [one, two, three])
+    assert agreement == (3, pytest.approx(0.001))
+
+
+@pytest.mark.parametrize(
+    ("fresh", "recorded", "worst"),
+    [
+        (("one", 1, 1.003), ("one", 1, 1), "0.003 in b: arm=one"),
+        (("one", 1, np.nan), ("one", 1, 1), "inf in b"),
+        (("one", 1, 1), ("one", 1, np.nan), "inf in b"),
+        (("one", np.nan, np.nan), ("one", np.nan, np.nan), "inf in a"),
+        (("one", 1, "harm"), ("one", 1, "transfer"), "inf in b"),
+        (("new", 1, 1), ("one", 1, 1), "inf in a: arm=new"),
+    ],
+)
+def test_what_is_no_agreement(fresh, recorded, worst):
+    with pytest.raises(DisagreementError, match=f"1 of 1 .* by {worst}"):
+        recheck_rows([[fresh]], [recorded])
+
+
+@pytest.mark.parametrize("b", [np.nan, "transfer"])
+def test_an_arm_may_lack_a_column_or_hold_text(b):
+    assert recheck_rows([[("one", 1, b)]], [("one", 1, b)]) == (1, 0)
+
+
+def test_a_value_near_zero_is_compared_on_its_columns_scale():
+    recorded = [("one", 1, 0.001)]
+    assert recheck_rows([[("one", 1, 0.002)]], recorded, scales={"b": 1}) == (1, 0.001)
+    with pytest.raises(DisagreementError, match="by 1 in b"):
+        recheck_rows([[("one", 1, 0.002)]], recorded, scales={"a": 1})
+
+
+def test_every_generator_gives_the_records_rows():
+    """The chapter repeats one of them. The first epochs of the others show their x, z and y."""
+    study = load_study("synthetic-original")
+    settings = study.settings.override({"seeds": 1, "epochs": 10, "c_grid": [1]})
+    fresh = [row for cell in study.cells(settings) for row in study.run(settings, [cell], "cpu")]
+    ours, stored = (
+        rows.query("seed == 0 and arm in ['no_pi', 'teacher']")[list(EARLY_COLUMNS)].to_numpy()
+        for rows in (pd.DataFrame(fresh), read_result(study.name).table)
+    )
+    assert ours == pytest.approx(stored, rel=study.checks[0].tolerance)
+
+
+@pytest.mark.parametrize("case", ["noise", "shuffled", "constant", "unlabelled"])
+def test_a_useless_z_says_nothing_of_y(case):
+    """The chapter repeats the audit on none of these cases."""
+    (_, z, y), _ = audit_cases.draw(case, np.random.default_rng(0))
+    gaps = np.abs(z[y == 1].mean(axis=0) - z[y == 0].mean(axis=0))
+    assert np.all(gaps <= 0.8 * z.std(axis=0))
+
+
+def test_ridge_takes_a_single_penalty():
+    rows = Sample(np.arange(4.0)[:, None], None, np.arange(4.0))
+    room = Classroom([{}], [Split(rows, rows)], sarcos.REGRESSION, None, 0, "cpu")
+    add_ridge(room, (5.0,))
+    assert room.rows[0]["mse"] == pytest.approx(np.var(rows.y) / 4)  # the slope is halved
+
+
+def test_a_slope_follows_the_hardest_problem_at_each_size():
+    by_size_and_problem = [[1, 0.5], [0.001, 0.1]]
+    assert slope(np.array([by_size_and_problem] * 2), [10, 100]).mean == pytest.approx(-1)
 
 
 def test_the_all_pairs_error_is_what_broadcasting_gives():

@@ -1,0 +1,1 @@
+"""Ways to break each method, placebo and metric, and what must notice each of them."""

@@ -1,0 +1,175 @@
+"""Broken methods: those of the studies, and the estimators."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from pytest import MonkeyPatch
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from lupi.methods.distillation import DistillationClassifier, DistillationRegressor
+from lupi.methods.margin_transfer import MarginTransferSVM
+from lupi.methods.svm_plus import SVMPlus
+from lupi.methods.tram import TRAMClassifier, TRAMRegressor
+from lupi.nets import Adam, GradientDescent, RMSprop, blend
+from lupi.nets.sharing import TRAM, HeteroscedasticDropout
+from lupi.studies import (
+    baselines,
+    gain_maps,
+    real_data,
+    sharing_arms,
+    spiral,
+    table_baselines,
+    weighted_svm,
+)
+from lupi.studies.classroom import TEACHER_OF, Classroom, classification
+from lupi.studies.sharing_arms import Arms
+from lupi.studies.table_networks import Networks, class_one
+from lupi.svm import fast, ordinary
+from lupi.theory import linear, slacks
+from tests.breakages.patching import Breakage, function, ignoring, method, misaligned
+
+
+def multiply_the_rate_by_ten(patch: MonkeyPatch) -> None:
+    def start(sound: Any, self: Any, values: Any) -> Any:
+        return sound(replace(self, rate=10 * self.rate), values)
+
+    for optimizer in (RMSprop, Adam, GradientDescent):
+        method(optimizer, "start", start)(patch)
+
+
+def _shifted(sound: Any, *arguments: Any) -> Any:
+    solution = sound(*arguments)
+    decision = replace(solution.decision, intercept=solution.decision.intercept + 0.05)
+    return replace(solution, decision=decision)
+
+
+def _with_trams_head(arm: str) -> Breakage:
+    def heads(sound: Any, settings: Any, own: Networks, tram: Any) -> Any:
+        logits = dict(sound(settings, own, tram))
+        return (logits | {arm: class_one(tram, own.data.split.test.x)}).items()
+
+    return function(real_data._stronger_heads, heads)
+
+
+def _blind(split: Any) -> Any:
+    return type(split)(*(rows._replace(z=0 * rows.z) for rows in split))
+
+
+def _cold(sound: Any, classes: int) -> Any:
+    task = sound(classes)
+    return replace(task, soften=lambda logits, _: task.soften(logits, 1))
+
+
+def _without_target(sound: Any, self: Arms, arm: str, rows: Any, seed: str) -> Any:
+    return sound(self, arm, rows._replace(z=0 * rows.z) if arm == "auxiliary" else rows, seed)
+
+
+METHODS: dict[str, Breakage] = {
+    "multiply-the-rate-by-ten": multiply_the_rate_by_ten,
+    # Distillation in the studies, and its baselines
+    "drop-the-soft-labels": function(blend, lambda _, hard, soft, a, b: (hard, a + b)),
+    "ignore-the-temperature": function(classification, _cold),
+    "drop-the-t-squared": function(
+        classification, lambda sound, n: replace(sound(n), soft_weight=lambda _: 1.0)
+    ),
+    "hide-x-from-the-xz-teacher": lambda patch: patch.setitem(TEACHER_OF, "student_xz", "teacher"),
+    "train-all-arms-alike": method(
+        Classroom, "train_on_labels", lambda sound, room, arm, epochs, *_: sound(room, arm, epochs)
+    ),
+    "swap-l1-for-l2": function(baselines._logistic, lambda sound, _: sound("l2")),
+    "leave-logistic-untuned": function(
+        baselines.add_logistic, lambda sound, room, penalty, costs: sound(room, penalty, costs[:1])
+    ),
+    "leave-ridge-untuned": function(
+        baselines.add_ridge, lambda sound, room, penalties: sound(room, penalties[-1:])
+    ),
+    "shrink-least-squares": function(linear.least_squares, lambda sound, *a: 0.99 * sound(*a)),
+    "shorten-the-boosting": lambda patch: patch.setattr(
+        gain_maps,
+        "HistGradientBoostingClassifier",
+        partial(HistGradientBoostingClassifier, max_iter=90),
+    ),
+    # Weight sharing
+    "hide-z-from-tram": method(
+        TRAM, "__call__", lambda sound, net, w, rows: sound(net, w, rows * torch.eye(2, 1))
+    ),
+    "silence-the-dropout": method(
+        HeteroscedasticDropout,
+        "__call__",
+        lambda sound, net, w, rows: sound(net, w, torch.cat([rows[:, :2], 0 * rows[:, 2:]], 1)),
+    ),
+    "drop-the-auxiliary-task": method(Arms, "run", _without_target),
+    "marginalise-at-zero": function(
+        sharing_arms.marginalise, lambda sound, head, x, z: sound(head, x, 0 * z)
+    ),
+    "double-the-heads-penalty": function(
+        sharing_arms.ridge, lambda sound, x, y, penalty: sound(x, y, 2 * penalty)
+    ),
+    "keep-the-corrupted-rows": method(
+        Arms, "rows", lambda sound, arms, arm, *a: sound(arms, arm.replace("uncorrupted", ""), *a)
+    ),
+    # The real tables
+    "teach-the-labels": method(
+        Networks, "distil", lambda _, own, arm, *a, **k: own.plain(arm, own.labels)
+    ),
+    "teach-the-student-the-labels": method(
+        Networks,
+        "distil",
+        lambda sound, own, arm, *a, **k: (
+            own.plain(arm, own.labels) if arm == "student" else sound(own, arm, *a, **k)
+        ),
+    ),
+    "give-tram-zeros": method(Networks, "tram", lambda sound, own, arm, z: sound(own, arm, 0 * z)),
+    "skip-the-deep-head": _with_trams_head("tram_deep_head"),
+    "skip-the-linear-head": _with_trams_head("tram_linear_head"),
+    "stop-the-boosting-early": lambda patch: patch.setitem(
+        table_baselines.BOOSTING, "max_iter", 20
+    ),
+    "hide-z-from-the-baselines": function(
+        table_baselines.baselines, lambda sound, split, *a: sound(_blind(split), *a)
+    ),
+    "predict-y-and-not-through-z": function(
+        table_baselines._through_z,
+        lambda _, split, seed: table_baselines._boosted(
+            split.train.x, split.train.y, split.test.x, seed
+        ),
+    ),
+    "leave-the-lookup-unsmoothed": function(
+        table_baselines.lookup, lambda sound, rows, x, prior_rows: sound(rows, x, 1e-6)
+    ),
+    # SVMs and weights
+    "ignore-the-slacks": function(
+        slacks.fit_hinge, lambda sound, x, y, _: sound(x, y, np.ones(len(y)))
+    ),
+    "shift-the-intercept": function(fast.solve, _shifted),
+    "shift-the-plain-svm": function(ordinary.solve, _shifted),
+    "double-gamma": function(
+        fast.solve, lambda sound, p, *a: sound(replace(p, gamma=2 * p.gamma), *a)
+    ),
+    "even-out-the-costs": function(
+        ordinary.solve, lambda sound, x, y, costs, kernel: sound(x, y, np.mean(costs), kernel)
+    ),
+    "ignore-the-flags": function(
+        weighted_svm.flag_weighted, lambda sound, rows, kernel, C, C_hard: sound(rows, kernel, C, C)
+    ),
+    "even-out-the-weights": function(
+        spiral.weighted_run, lambda sound, seed, rows, w: sound(seed, rows, 0 * w + w.mean())
+    ),
+    # The estimators
+    "misalign-distillation": misaligned(DistillationClassifier),
+    "misalign-distilled-regression": misaligned(DistillationRegressor),
+    "misalign-tram": misaligned(TRAMClassifier),
+    "misalign-tram-regression": misaligned(TRAMRegressor),
+    "misalign-svm-plus": misaligned(SVMPlus),
+    "misalign-margin-transfer": misaligned(MarginTransferSVM),
+    "ignore-imitation": ignoring(DistillationClassifier, imitation=1),
+    "ignore-temperature": ignoring(DistillationClassifier, temperature=1),
+    "ignore-teacher-sees": ignoring(DistillationRegressor, teacher_sees="z"),
+    "ignore-cv": ignoring(DistillationClassifier, cv=None),
+    "ignore-two-step": ignoring(TRAMClassifier, two_step=False),
+    "ignore-gamma": ignoring(SVMPlus, gamma=1),
+    "ignore-epsilon": ignoring(MarginTransferSVM, epsilon=0.1),
+}

@@ -1,0 +1,52 @@
+"""Broken metrics and intervals."""
+
+from typing import Any
+
+from lupi.auditing import judge, metrics
+from lupi.data import corrupted
+from lupi.evidence import intervals, rates
+from lupi.studies import gain_maps, mnist, sarcos, svm_tuning, table_networks, tram
+from lupi.studies.classroom import accuracy
+from lupi.theory import slacks
+from tests.breakages.patching import Breakage, function, method
+
+
+def _low(sound: Any, *arguments: Any) -> Any:
+    return 0.95 * sound(*arguments)
+
+
+def _low_column(scores: Any, column: str) -> Breakage:
+    def broken(sound: Any, *arguments: Any) -> Any:
+        row = sound(*arguments)
+        return row | {column: 0.95 * row[column]}
+
+    return function(scores, broken)
+
+
+METRICS: dict[str, Breakage] = {
+    "lower-the-accuracy": function(accuracy, _low),
+    "lower-the-excess-error": function(slacks.excess_error, _low),
+    "lower-the-sarcos-mse": _low_column(sarcos.errors, "mse"),
+    "lower-the-all-pairs-error": _low_column(sarcos.errors, "all_pairs"),
+    "lower-the-sine-mse": _low_column(tram._scores, "mse"),
+    "lower-the-conditional-mean": function(corrupted.conditional_mean, _low),
+    "lower-the-tables-loss": _low_column(table_networks.scores, "loss"),
+    "lower-the-tables-accuracy": _low_column(table_networks.scores, "accuracy"),
+    "lower-the-normalised-auc": _low_column(table_networks.scores, "normalised_auc"),
+    "lower-the-svm-error": _low_column(svm_tuning._scores, "error"),
+    "lower-the-hinge-loss": _low_column(svm_tuning._scores, "hinge"),
+    "lower-the-maps-auc": method(gain_maps, "roc_auc_score", _low),
+    "lower-the-maps-loss": method(gain_maps, "log_loss", _low),
+    "miss-a-failed-softmax": function(mnist.plain_softmax_fails, lambda *_: False),
+    "lower-the-audits-auc": function(metrics.auc, _low),
+    "lower-the-audits-r2": function(metrics.explained, _low),
+    "negate-the-log-likelihood": function(metrics.log_likelihood, lambda sound, *a: -sound(*a)),
+    "ignore-that-folds-overlap": function(
+        judge.corrected_interval, lambda sound, first, _, *more: sound(first, 0, *more)
+    ),
+    "drop-bonferroni": function(intervals.bonferroni, lambda sound, _: sound(1)),
+    "narrow-the-interval": function(intervals.interval, lambda sound, own, *_: sound(own, 0.9)),
+    "average-over-the-problems": function(
+        rates.slope, lambda sound, errors, sizes: sound(errors.mean(axis=2, keepdims=True), sizes)
+    ),
+}
