@@ -48,9 +48,8 @@ def recheck(study: Study[S], record: Result, device: str) -> Agreement:
         raise DisagreementError(
             f"The record of {study.name} has arms that no check repeats: {', '.join(unmet)}."
         )
-    return Agreement(
-        len(runs.drop(columns="difference").drop_duplicates()), runs["difference"].max()
-    )
+    largest = float(runs.pop("difference").max())
+    return Agreement(len(runs.drop_duplicates()), largest)
 
 
 def compare(study: Study[S], check: Check, record: Result, device: str) -> pd.DataFrame:
