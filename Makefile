@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: book test benchmarks check-install
+.PHONY: book test benchmarks check-breakages check-install
 
 book: .venv/installed
 	$(BIN)/lupi book
@@ -28,6 +28,10 @@ benchmarks: .venv/installed
 	$(BIN)/python benchmarks/svm_plus.py
 	$(BIN)/python benchmarks/svm_plus.py --memory
 	$(BIN)/python benchmarks/audit.py
+
+check-breakages: export OMP_NUM_THREADS ?= 1
+check-breakages: .venv/installed
+	$(BIN)/python -m tests.breakages
 
 check-install: .venv/installed
 	$(BIN)/python tests/installation.py

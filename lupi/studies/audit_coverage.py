@@ -79,7 +79,7 @@ STUDY = Study(
     cells=lambda settings: grid(design=settings.designs, seed=range(settings.seeds)),
     run=run,
     batch_cells=250,
-    check=Check(
-        overrides={"seeds": 2}, keys=("design", "seed", "arm"), columns=("effect", *LEVELS)
-    ),
+    checks=[
+        Check(overrides={"seeds": 2}, keys=("design", "seed", "arm"), columns=("effect", *LEVELS))
+    ],
 )

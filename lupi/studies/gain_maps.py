@@ -118,6 +118,7 @@ def _students(
                 teacher_sees=view,
                 allow_unlabelled=True,
                 scale_privileged=False,
+                soft_labels_as="weights",
             )
             yield arm, m, quality, model.fit(x, labels, privileged=given)
 

@@ -134,6 +134,12 @@ GUARDS: dict[Guard, list[str]] = {
         "leak-z-to-copy-of-x",
         "negate-the-log-likelihood",
     ],
+    Recheck("audit-coverage"): [
+        "count-folds-and-not-groups",
+        "count-a-split-twice",
+        "ignore-that-folds-overlap",
+    ],
+    UnitTest("test_students.py", "test_fit_says_why_a_student_gets_draws"): ["skip-the-trial"],
     UnitTest("test_distillation.py", "test_student_minimises_the_papers_objective"): [
         "ignore-imitation",
         "ignore-temperature",

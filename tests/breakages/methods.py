@@ -168,6 +168,7 @@ METHODS: dict[str, Breakage] = {
     "ignore-imitation": ignoring(DistillationClassifier, imitation=1),
     "ignore-temperature": ignoring(DistillationClassifier, temperature=1),
     "ignore-teacher-sees": ignoring(DistillationRegressor, teacher_sees="z"),
+    "skip-the-trial": ignoring(DistillationClassifier, soft_labels_as="draws"),
     "ignore-cv": ignoring(DistillationClassifier, cv=None),
     "ignore-two-step": ignoring(TRAMClassifier, two_step=False),
     "ignore-gamma": ignoring(SVMPlus, gamma=1),

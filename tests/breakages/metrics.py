@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lupi.auditing import judge, metrics
+from lupi.auditing import folds, judge, metrics
 from lupi.data import corrupted
 from lupi.evidence import intervals, rates
 from lupi.studies import gain_maps, mnist, sarcos, svm_tuning, table_networks, tram
@@ -41,6 +41,12 @@ METRICS: dict[str, Breakage] = {
     "lower-the-audits-auc": function(metrics.auc, _low),
     "lower-the-audits-r2": function(metrics.explained, _low),
     "negate-the-log-likelihood": function(metrics.log_likelihood, lambda sound, *a: -sound(*a)),
+    "count-folds-and-not-groups": function(
+        folds.overlap, lambda sound, *given: sound(*given)._replace(groups=None)
+    ),
+    "count-a-split-twice": function(
+        folds.outer_folds, lambda _, *given: (folds.drawn_folds(*given), [])
+    ),
     "ignore-that-folds-overlap": function(
         judge.corrected_interval, lambda sound, first, _, *more: sound(first, 0, *more)
     ),
