@@ -206,7 +206,7 @@ Each kind has {draws:,} tables. With groups, the plain 99% interval misses up to
 
 In the last kind, $z$ lacks two of the five columns. What it is worth then depends on where their slopes have wandered, and one table shows only
 one such history. There the audit's interval still misses {hardest["audit"]:.1%} of the time, against {hardest["plain"]:.1%}. **Under a strong drift, read a
-verdict as one about this stretch of time.** Elsewhere the audit errs on the safe side, and pays for it with wide intervals.
+verdict as one about this stretch of time.** With groups, or with no drift, the audit errs on the safe side, and pays for it with wide intervals.
 """)
 
 # %% [markdown]

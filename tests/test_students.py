@@ -194,6 +194,15 @@ def test_rounded_weights_keep_the_gain(student):
     assert np.mean(list(gains(student, False, range(5), imitation=1)), axis=0).min() > 0.005
 
 
+@pytest.mark.parametrize("rows", [20, 60])
+def test_chance_does_not_cost_logistic_regression_its_exact_weights(rows):
+    for seed in range(30):
+        X, y, z = draw(seed, True, cuts=(0,))
+        given = z[:rows] if seed % 2 else z[-rows:]
+        model = distilled(LogisticRegression(), imitation=1).fit(X[:rows], y[:rows], given)
+        assert model.soft_labels_as_ == "weights"
+
+
 def test_draws_from_a_timid_teacher_are_no_noisier_than_the_labels():
     assert not is_clearly_below_its_twin(
         KNeighborsClassifier(1), False, imitation=1, temperature=20

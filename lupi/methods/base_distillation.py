@@ -80,7 +80,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             Matched to X by position. Without it, this warns and fits the student to X and y alone.
         sample_weight : array of shape (n_rows,), optional
             For the teacher and the student. In a pipeline of yours, the last step gets it.
-        **arguments
+        arguments : keywords, optional
             For the student's `fit`, as you would give them to it, such as `eval_set`. One that
             has an entry for each row goes with its row.
         """

@@ -23,8 +23,8 @@ WEIGHTLESS = 1e-10
 # What weightless copies may do to predicted probabilities: move any one, move a class's mean,
 # and multiply their spread.
 UNNOTICED, SHIFTED, FLATTENED = 1e-3, 0.03, 0.5
-# In standard errors. A shift is looked for in each class, and both ways.
-SURE_OF_HARM, SURE_OF_SHIFT = 2, 3
+RUINED = 0.06  # a rise of the error rate
+LIKELY, SURE = 2, 3.5  # in standard errors
 HELD_OUT_EVERY = 4
 
 # From a form to the lesson that is to be put in it.
@@ -84,15 +84,17 @@ def _tried(student: Any, X: Table, lessons: Lessons, arguments: Arguments) -> tu
     if padded.std(axis=0).sum() < FLATTENED * plain.std(axis=0).sum():
         return DRAWS, "copies of no weight erase what it learns, as if it dropped the weights"
     shifts = np.hstack([padded - plain, plain - padded]).T
-    if any(own.mean() > SHIFTED and _errors_above_zero(own) > SURE_OF_SHIFT for own in shifts):
+    if any(own.mean() > SHIFTED and _errors_above_zero(own) > SURE for own in shifts):
         return DRAWS, "copies of no weight shift its classes, as if it balanced them by count"
     form = WEIGHTS if moved <= UNNOTICED else ROUNDED
     copied, used = outputs(trained_on(form)), shares.any(axis=1)
     chances = lessons(DRAWS).shares
     excess = _expected_error(copied, chances) - _expected_error(plain, chances)
-    # Only a student that copies disturb can be led to overfit them, and so needs new rows.
-    tested = [used] if form == WEIGHTS else [used, used & held]
-    if any(_errors_above_zero(excess[rows]) > SURE_OF_HARM for rows in tested):
+    if form == WEIGHTS:  # the exact method is given up only for a student that it ruins
+        is_harmed = excess[used].mean() > RUINED and _errors_above_zero(excess[used]) > SURE
+    else:  # copies may have led this one to overfit, which only new rows show
+        is_harmed = max(_errors_above_zero(excess[rows]) for rows in (used, used & held)) > LIKELY
+    if is_harmed:
         return DRAWS, "in a trial, it made more errors with them than with one label a row"
     return form, ""
 
