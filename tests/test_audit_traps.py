@@ -51,6 +51,14 @@ def test_rows_that_repeat_by_chance_or_within_their_group_are_left_alone():
     assert not said(*(own.to_numpy()[rows] for own in (X, Y, Z)), groups=rows)
 
 
+def test_a_survey_whose_z_follows_its_x_has_no_duplicates():
+    rng = np.random.default_rng(1)
+    x = rng.integers(4, size=(1500, 5))
+    z = (x[:, :3] + (rng.random((1500, 3)) < 0.15)) % 4
+    assert pd.DataFrame(np.c_[x, z]).duplicated().mean() > 0.2
+    assert not said(x, rng.random(1500) < 0.1, z)
+
+
 def test_copies_may_differ_in_the_time_of_their_export():
     x, y, z = (pd.concat([own, own], ignore_index=True) for own in (X, Y, Z))
     assert "duplicates" in said(x.assign(saved=pd.date_range("2024", periods=240)), y, z)

@@ -108,15 +108,17 @@ def with_fewer_labels(problem: Problem, fold: Fold, share: float, seed: int) -> 
 
 
 def _folds(problem: Problem, cv: Any, repeats: int, seed: int) -> Iterator[Fold]:
-    rows, unlabelled = problem.labelled, np.flatnonzero(np.isnan(problem.y))
+    rows, untested = problem.labelled, np.flatnonzero(np.isnan(problem.y))
     counted = isinstance(cv, Integral)
     if isinstance(cv, PredefinedSplit) or not (counted or hasattr(cv, "split")):
         yield from _listed(problem, cv)
         return
     if problem.time is not None:
         rows = rows[np.argsort(problem.time[rows], kind="stable")]
-    together = problem.copies if problem.groups is None and counted else problem.groups
-    groups = None if together is None else together[rows]
+    if problem.copies is not None:  # a row is tested once, and its copies only train
+        firsts = np.sort(np.unique(problem.copies[rows], return_index=True)[1])
+        rows, untested = rows[firsts], np.concatenate([untested, np.delete(rows, firsts)])
+    groups = None if problem.groups is None else problem.groups[rows]
     if not counted:
         splitters = [check_cv(cv)]
     elif problem.time is not None:
@@ -134,7 +136,7 @@ def _folds(problem: Problem, cv: Any, repeats: int, seed: int) -> Iterator[Fold]
     for splitter in splitters:
         for train, test in splitter.split(rows, problem.y[rows], groups):
             if len(test):
-                yield _apart(problem, np.concatenate([rows[train], unlabelled]), rows[test])
+                yield _apart(problem, np.concatenate([rows[train], untested]), rows[test])
 
 
 def _count_groups(problem: Problem, rows: Array) -> int | None:

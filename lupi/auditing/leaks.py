@@ -122,15 +122,15 @@ def copies(
         by_chance = repeats(_joined([rng.permutation(own[known]) for own in parts]))
         return found > max(2, fewest * known.sum(), 2 * by_chance)
 
-    times = pd.Series(whole[known]).value_counts().to_numpy()
-    is_pasted = (
-        len(times) >= FEWEST_CASES and np.gcd.reduce(times) > 1 and repeats(whole[known]) > 0
-    )
-    if is_pasted or is_beyond_chance([own_x, own_z, own_y], FEWEST_COPIED):
+    copied, times = repeats(whole[known]), pd.Series(whole[known]).value_counts().to_numpy()
+    is_pasted = len(times) >= FEWEST_CASES and np.gcd.reduce(times) > 1 and copied > 0
+    # Where x, z and y each repeat far more often, as in a survey, correlation repeats rows.
+    parts = [own_x, own_z, own_y]
+    is_telling = 2 * copied > min(repeats(own[known]) for own in parts)
+    if is_pasted or (is_telling and is_beyond_chance(parts, FEWEST_COPIED)):
         note = (
-            f"{repeats(whole[known]):,} of the {known.sum():,} labelled rows are duplicates of "
-            "others. No fold trains on a duplicate of a row that it tests, but each counts again "
-            "in the scores. Delete them if they are a mistake."
+            f"{copied:,} of the {known.sum():,} labelled rows are duplicates of others. No fold "
+            "trains on a duplicate of a row that it tests. Delete them if they are a mistake."
         )
         return pd.factorize(whole)[0], [Caution(note)]
     if len(pd.unique(own_x)) >= FEWEST_CASES and is_beyond_chance(by_column, FEWEST_REPEATED):
