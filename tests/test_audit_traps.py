@@ -44,6 +44,15 @@ def test_no_fold_trains_on_a_copy_of_a_row_that_it_tests(cv, copied):
         assert not set(rows[train]) & set(rows[test])
 
 
+def test_a_group_that_copies_another_is_not_tested_again():
+    rows = np.r_[0:120, 0:30]
+    problem = read(*(own.to_numpy()[rows] for own in (X, Y, Z)), groups=np.arange(150) // 30)
+    folds = outer_folds(problem, None, 0)[0]
+    assert overlap(problem, folds).groups == len(folds) == 4
+    assert_array_equal(np.sort(np.concatenate([rows[test] for _, test in folds])), range(120))
+    assert not any(set(rows[train]) & set(rows[test]) for train, test in folds)
+
+
 def test_rows_that_repeat_by_chance_or_within_their_group_are_left_alone():
     x, z = (np.random.default_rng(seed).integers(3, size=(601, 2)) for seed in (1, 2))
     assert read(x, np.arange(601) % 2, z).copies is None and not said(x, np.arange(601) % 2, z)

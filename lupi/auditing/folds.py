@@ -40,9 +40,6 @@ class Overlap(NamedTuple):
 
 def drawn_folds(problem: Problem, cv: Any, seed: int) -> list[Fold]:
     repeats = next(count for rows, count in REPEATS.items() if len(problem.labelled) < rows)
-    if cv is None:
-        groups = _count_groups(problem, problem.labelled) if problem.time is None else None
-        cv = min(FOLDS, groups or FOLDS)
     try:
         return list(_folds(problem, cv, repeats, seed))
     except ValueError as error:
@@ -109,7 +106,7 @@ def with_fewer_labels(problem: Problem, fold: Fold, share: float, seed: int) -> 
 
 def _folds(problem: Problem, cv: Any, repeats: int, seed: int) -> Iterator[Fold]:
     rows, untested = problem.labelled, np.flatnonzero(np.isnan(problem.y))
-    counted = isinstance(cv, Integral)
+    counted = cv is None or isinstance(cv, Integral)
     if isinstance(cv, PredefinedSplit) or not (counted or hasattr(cv, "split")):
         yield from _listed(problem, cv)
         return
@@ -119,6 +116,9 @@ def _folds(problem: Problem, cv: Any, repeats: int, seed: int) -> Iterator[Fold]
         firsts = np.sort(np.unique(problem.copies[rows], return_index=True)[1])
         rows, untested = rows[firsts], np.concatenate([untested, np.delete(rows, firsts)])
     groups = None if problem.groups is None else problem.groups[rows]
+    if cv is None:  # chosen here, since a group may hold nothing but copies
+        available = _count_groups(problem, rows) if problem.time is None else None
+        cv = min(FOLDS, available or FOLDS)
     if not counted:
         splitters = [check_cv(cv)]
     elif problem.time is not None:
