@@ -19,6 +19,7 @@ test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 benchmarks: .venv/installed
@@ -28,6 +29,7 @@ benchmarks: .venv/installed
 	$(BIN)/python benchmarks/svm_plus.py
 	$(BIN)/python benchmarks/svm_plus.py --memory
 	$(BIN)/python benchmarks/audit.py
+	$(BIN)/python benchmarks/compare.py
 
 check-breakages: export OMP_NUM_THREADS ?= 1
 check-breakages: .venv/installed

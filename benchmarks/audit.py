@@ -18,8 +18,8 @@ import psutil
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
-from lupi.data import large_tables
-from lupi.data.files import fetch
+from lupi.datasets import large_tables
+from lupi.datasets.files import fetch
 
 
 def generated() -> pd.DataFrame:

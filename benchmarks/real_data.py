@@ -17,10 +17,11 @@ import torch
 from memory import peak
 from torch.utils.flop_counter import FlopCounterMode
 
-from lupi.data import large_tables, repeat_buyers
+from lupi.datasets import large_tables, repeat_buyers
 from lupi.nets import Run, train
-from lupi.studies.real_data import RealDataSettings, networks
-from lupi.studies.table_networks import Networks
+from lupi.replication.data import real_tables
+from lupi.replication.studies.real_data import RealDataSettings, networks
+from lupi.replication.studies.table_networks import Networks
 
 SETTINGS = RealDataSettings()
 SMOKER_ROWS = 991_346
@@ -33,12 +34,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def patients(n: int) -> large_tables.Prepared:
+def patients(n: int) -> real_tables.Prepared:
     rng, layout = np.random.default_rng(0), large_tables.LAYOUTS["smoker"]
     rows = pd.DataFrame({name: rng.normal(size=n) for name in layout.x[0].names})
     rows = rows.assign(**{name: rng.integers(count, size=n) for name, count in LEVELS.items()})
     rows[layout.y] = rows["DBP"] + rows["sex"] + rng.normal(size=n) > 0.5
-    return large_tables.prepare("smoker", rows)
+    return real_tables.prepare("smoker", rows)
 
 
 def matmul_rate() -> float:
@@ -61,7 +62,7 @@ def fit(own: Networks, arm: str) -> None:
     if arm == "teacher":
         own.teacher(best_on_test=False)
     elif arm == "tram":
-        own.tram(arm, own.data.split.train.z)
+        own.tram(arm, own.data.split.train.Z)
     else:
         own.plain(arm, own.labels)
 

@@ -13,11 +13,11 @@ import torch
 from scipy.special import softmax
 
 from lupi.arrays import Array
-from lupi.data.samples import Sample
-from lupi.data.synthetic import draw
+from lupi.datasets.dataset import Dataset
+from lupi.datasets.synthetic import draw
 from lupi.nets import Run, train
+from lupi.replication.studies.synthetic import SyntheticSettings, released_recipe
 from lupi.seeds import stream
-from lupi.studies.synthetic import SyntheticSettings, released_recipe
 
 SETTINGS = SyntheticSettings()
 RECIPE = released_recipe(SETTINGS)
@@ -47,13 +47,13 @@ def plain(runs: Sequence[Run]) -> list[Array]:
     return logits
 
 
-def time_cell(trainer: Trainer, samples: Sequence[Sample]) -> tuple[float, Array]:
+def time_cell(trainer: Trainer, samples: Sequence[Dataset]) -> tuple[float, Array]:
     """Return the seconds that the three arms take, and the no-PI and student logits."""
     start = time.perf_counter()
-    teachers = trainer([Run(seed, s.z, np.eye(2)[s.y]) for seed, s in enumerate(samples)])
-    no_pi = trainer([Run(seed, s.x, np.eye(2)[s.y]) for seed, s in enumerate(samples)])
+    teachers = trainer([Run(seed, s.Z, np.eye(2)[s.y]) for seed, s in enumerate(samples)])
+    no_pi = trainer([Run(seed, s.X, np.eye(2)[s.y]) for seed, s in enumerate(samples)])
     students = trainer(
-        [Run(seed, s.x, softmax(teachers[seed], axis=1)) for seed, s in enumerate(samples)]
+        [Run(seed, s.X, softmax(teachers[seed], axis=1)) for seed, s in enumerate(samples)]
     )
     return time.perf_counter() - start, np.array([no_pi, students])
 

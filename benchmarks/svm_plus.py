@@ -15,26 +15,26 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from lupi import SVMPlus
-from lupi.data.samples import Sample
+from lupi.datasets.dataset import Dataset
 from lupi.svm.kernels import Kernel
 
 CASES = ((1.0, 1.0), (100.0, 1.0), (1.0, 0.01))
 
 
-def ringnorm(n: int) -> Sample:
+def ringnorm(n: int) -> Dataset:
     """One class is N(0, 4I) and the other N(a, I), in 20 dimensions with every aᵢ = 2/√20."""
     rng = np.random.default_rng(0)
     y, noise = rng.choice([-1.0, 1.0], n), rng.standard_normal((n, 20))
     columns = np.where(y[:, None] > 0, noise + 2 / 20**0.5, 2 * noise)
-    return Sample(columns[:, :10], columns[:, 10:], y)
+    return Dataset(columns[:, :10], columns[:, 10:], y)
 
 
-def ours(rows: Sample, C: float, gamma: float, solver: str = "fast") -> float:
+def ours(rows: Dataset, C: float, gamma: float, solver: str = "fast") -> float:
     model = SVMPlus(C, gamma, scale_privileged=False, solver=solver)
-    return float(model.fit(rows.x, rows.y, rows.z).objective_[0])
+    return float(model.fit(rows.X, rows.y, rows.Z).objective_[0])
 
 
-def clarabel_dual(rows: Sample, C: float, gamma: float) -> float:
+def clarabel_dual(rows: Dataset, C: float, gamma: float) -> float:
     """Solve the dual as a cvxpy user would, at Clarabel's default tolerances."""
     import cvxpy as cp
 
@@ -48,9 +48,9 @@ def clarabel_dual(rows: Sample, C: float, gamma: float) -> float:
     return float(problem.solve(cp.CLARABEL, max_threads=1))
 
 
-def svc(rows: Sample, C: float) -> float:
-    model = SVC(C=C, **Kernel.on(rows.x, "rbf").svc_arguments())
-    return float(model.fit(rows.x, rows.y).intercept_[0])
+def svc(rows: Dataset, C: float) -> float:
+    model = SVC(C=C, **Kernel.on(rows.X, "rbf").svc_arguments())
+    return float(model.fit(rows.X, rows.y).intercept_[0])
 
 
 def timed(fit: Callable[[], float], repeats: int = 1) -> tuple[float, float]:

@@ -3,48 +3,62 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lupi.methods.registry import METHODS as _METHODS
+
 if TYPE_CHECKING:
-    from lupi.auditing.result import AuditResult
-    from lupi.auditing.run import audit
-    from lupi.methods.distillation import DistillationClassifier, DistillationRegressor
-    from lupi.methods.margin_transfer import MarginTransferSVM
-    from lupi.methods.splitter import LabelledSplit
-    from lupi.methods.svm_plus import SVMPlus
-    from lupi.methods.tram import TRAMClassifier, TRAMRegressor
-    from lupi.runs.results import read_result
+    from lupi import datasets as datasets
+    from lupi.auditing.result import AuditResult as AuditResult
+    from lupi.auditing.run import audit as audit
+    from lupi.evaluation.checks import check_privileged_estimator as check_privileged_estimator
+    from lupi.evaluation.compare import compare as compare
+    from lupi.methods.auxiliary import AuxiliaryTaskClassifier as AuxiliaryTaskClassifier
+    from lupi.methods.auxiliary import AuxiliaryTaskRegressor as AuxiliaryTaskRegressor
+    from lupi.methods.distillation import DistillationClassifier as DistillationClassifier
+    from lupi.methods.distillation import DistillationRegressor as DistillationRegressor
+    from lupi.methods.dropout import (
+        HeteroscedasticDropoutClassifier as HeteroscedasticDropoutClassifier,
+    )
+    from lupi.methods.dropout import (
+        HeteroscedasticDropoutRegressor as HeteroscedasticDropoutRegressor,
+    )
+    from lupi.methods.knowledge_transfer import (
+        KnowledgeTransferClassifier as KnowledgeTransferClassifier,
+    )
+    from lupi.methods.knowledge_transfer import (
+        KnowledgeTransferRegressor as KnowledgeTransferRegressor,
+    )
+    from lupi.methods.margin_transfer import MarginTransferSVM as MarginTransferSVM
+    from lupi.methods.marginalisation import MarginalisationClassifier as MarginalisationClassifier
+    from lupi.methods.marginalisation import MarginalisationRegressor as MarginalisationRegressor
+    from lupi.methods.splitter import LabelledSplit as LabelledSplit
+    from lupi.methods.svm_plus import SVMPlus as SVMPlus
+    from lupi.methods.tram import TRAMClassifier as TRAMClassifier
+    from lupi.methods.tram import TRAMRegressor as TRAMRegressor
+    from lupi.replication.runs.results import read_result as read_result
 
-__all__ = [
-    "AuditResult",
-    "DistillationClassifier",
-    "DistillationRegressor",
-    "LabelledSplit",
-    "MarginTransferSVM",
-    "SVMPlus",
-    "TRAMClassifier",
-    "TRAMRegressor",
-    "audit",
-    "read_result",
-]
-
-# Imported on first use, so that `lupi --help` answers at once.
+# Imported on first use, so that `lupi --help` answers at once. Every registered method is public.
 _MODULE_OF = {
-    "AuditResult": "lupi.auditing.result",
-    "DistillationClassifier": "lupi.methods.distillation",
-    "DistillationRegressor": "lupi.methods.distillation",
-    "LabelledSplit": "lupi.methods.splitter",
-    "MarginTransferSVM": "lupi.methods.margin_transfer",
-    "SVMPlus": "lupi.methods.svm_plus",
-    "TRAMClassifier": "lupi.methods.tram",
-    "TRAMRegressor": "lupi.methods.tram",
-    "audit": "lupi.auditing.run",
-    "read_result": "lupi.runs.results",
+    "AuditResult": "auditing.result",
+    "LabelledSplit": "methods.splitter",
+    "audit": "auditing.run",
+    "check_privileged_estimator": "evaluation.checks",
+    "compare": "evaluation.compare",
+    "read_result": "replication.runs.results",
+} | {
+    name: f"methods.{method.module}"
+    for method in _METHODS.values()
+    for name in (method.classifier, method.regressor)
+    if name
 }
+__all__ = sorted([*_MODULE_OF, "datasets"])
 
 
 def __getattr__(name: str) -> Any:
+    if name == "datasets":
+        return import_module("lupi.datasets")
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'lupi' has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)
+    return getattr(import_module(f"lupi.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lupi.auditing.command import add_arguments as add_audit_arguments
-from lupi.errors import LupiError
-from lupi.studies import STUDIES, load_study
+from lupi.errors import LupiError, look_up
+from lupi.replication.studies import STUDIES, load_study
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -72,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     spread.add_argument("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
     run.set_defaults(command=_run)
 
-    data = commands.add_parser("data", help="list the data files, and download those missing")
+    data = commands.add_parser("data", help="list the data sets, and download missing files")
     data.add_argument("sets", nargs="*", type=str.lower, metavar="SET", help="default: all")
     data.add_argument("--list", action="store_true", help="download nothing")
     data.set_defaults(command=_data)
@@ -111,7 +111,7 @@ def _positive(text: str) -> int:
 
 
 def _claims(options: argparse.Namespace) -> None:
-    from lupi.claims import scoreboard
+    from lupi.replication.claims import scoreboard
 
     entries = scoreboard()
     if options.json:
@@ -127,10 +127,10 @@ def _claims(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from lupi.nets import resolve_device
-    from lupi.runs.cluster import cluster
-    from lupi.runs.results import RECORDS, USER_RESULTS, result_paths
-    from lupi.runs.runner import run_study
+    from lupi.evaluation.cluster import cluster
+    from lupi.replication.runs.batches import check_device
+    from lupi.replication.runs.results import RECORDS, USER_RESULTS, result_paths
+    from lupi.replication.runs.runner import run_study
 
     study = load_study(options.study)
     settings = study.settings.override(dict(options.set))
@@ -144,7 +144,7 @@ def _run(options: argparse.Namespace) -> None:
     folder = RECORDS if options.record else options.out or USER_RESULTS
     replace = options.replace or options.record
     if options.scheduler is None:  # the workers may have a device that this machine lacks
-        resolve_device(options.device)
+        check_device(options.device)
     with cluster(options.scheduler):
         result = run_study(
             study, settings, folder, device=options.device, jobs=options.jobs, replace=replace
@@ -154,14 +154,15 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _data(options: argparse.Namespace) -> None:
-    from lupi.data.catalogue import DATA_SETS
-    from lupi.data.files import fetch, find
+    from lupi.datasets.files import fetch, find
+    from lupi.datasets.registry import SOURCES
 
-    if unknown := [name for name in options.sets if name not in DATA_SETS]:
-        raise LupiError(f"There is no data set {unknown[0]!r}. Sets: {', '.join(DATA_SETS)}.")
-    failures = 0
-    for name in options.sets or DATA_SETS:
-        for file in DATA_SETS[name]:
+    failures, width = 0, max(map(len, SOURCES)) + 2
+    for name in [look_up(name, SOURCES, "data set") for name in options.sets] or SOURCES:
+        source = SOURCES[name]
+        if not source.files:
+            print(f"{name:{width}}{'generated' if source.draw else 'comes with scikit-learn'}")
+        for file in source.files:
             try:
                 # A file that needs an account is a failure only if its set was asked for.
                 wanted = not options.list and (file.mirrors or options.sets)
@@ -170,14 +171,14 @@ def _data(options: argparse.Namespace) -> None:
             except LupiError as error:
                 status = f"FAILED   {error}"
                 failures += 1
-            print(f"{name:16}{file.name:27} {status}", flush=True)
+            print(f"{name:{width}}{file.name:27} {status}", flush=True)
     if failures:
         raise LupiError(f"{failures} of the files cannot be used.")
 
 
 def _book(options: argparse.Namespace) -> None:
     try:
-        from lupi.book.build import build
+        from lupi.replication.book.build import build
     except ModuleNotFoundError as error:
         raise LupiError(
             f'The book needs {error.name}. In a clone of lupi, run pip install ".[book]".'

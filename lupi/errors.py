@@ -1,4 +1,6 @@
-"""Errors whose message is the whole story, so the command line prints no traceback."""
+"""Errors whose message is the whole story, so the command line prints no traceback; warnings."""
+
+from collections.abc import Collection
 
 
 class LupiError(Exception):
@@ -19,3 +21,20 @@ class DataUnavailableError(LupiError):
 
     def __str__(self) -> str:
         return f"{self.reason}. {self.advice}"
+
+
+class MissingPrivilegedWarning(UserWarning):
+    """`fit` got no z, and trained the method's twin."""
+
+
+class MinusOneWarning(UserWarning):
+    """y holds a −1 that may have been meant to mark a row with no label."""
+
+
+def look_up(name: object, known: Collection[str], kind: str) -> str:
+    """Return the known spelling of a name, whatever its letter case and its hyphens."""
+    spellings = {each.replace("_", "-"): each for each in known}
+    typed = str(name).strip().lower().replace("_", "-").replace(" ", "-")
+    if typed not in spellings:
+        raise InputError(f"There is no {kind} {name!r}. Choose among {', '.join(known)}.")
+    return spellings[typed]

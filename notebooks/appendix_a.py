@@ -27,11 +27,11 @@ from IPython.display import Markdown
 from sklearn.linear_model import LogisticRegression
 
 from lupi import DistillationRegressor
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import table
-from lupi.claims.appendix_a import by_model, deviation
-from lupi.evidence.intervals import interval, typeset
+from lupi.evaluation.evidence import interval, typeset
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import table
+from lupi.replication.claims.appendix_a import by_model, deviation
 
 plots.use_style()
 chapter = Chapter("appendix_a", mode, device)

@@ -24,13 +24,19 @@ import numpy as np
 from IPython.display import Markdown
 
 from lupi import TRAMClassifier
-from lupi.book import plots, sine
-from lupi.book.chapter import Chapter
-from lupi.book.text import table
-from lupi.claims.click_bots import PUBLISHED
-from lupi.claims.tram import ARMS, ERROR_MARGIN, while_training, without_refit
-from lupi.data import corrupted
-from lupi.evidence.intervals import Scores, interval
+from lupi.datasets import corrupted
+from lupi.evaluation.evidence import interval
+from lupi.replication.book import plots, sine
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import table
+from lupi.replication.claims.click_bots import PUBLISHED
+from lupi.replication.claims.tram import (
+    ARMS,
+    ERROR_MARGIN,
+    while_training,
+    without_refit,
+)
+from lupi.replication.runs.scores import Scores
 
 plots.use_style()
 chapter = Chapter("click_bots", mode, device)

@@ -29,11 +29,12 @@ from IPython.display import Markdown
 from sklearn.linear_model import LogisticRegression
 
 from lupi import DistillationClassifier
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import points
-from lupi.evidence import placebos
-from lupi.evidence.intervals import Scores, interval
+from lupi.evaluation import placebos
+from lupi.evaluation.evidence import interval
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import points
+from lupi.replication.runs.scores import Scores
 
 Chapter("introduction", mode, device)
 plots.use_style()

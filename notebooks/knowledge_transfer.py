@@ -24,13 +24,13 @@ from IPython.display import Markdown
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import points
-from lupi.claims.knowledge_transfer import CONTROLS, many_rows
-from lupi.claims.svm_plus import TASKS
-from lupi.data.small_tables import NAMES
-from lupi.evidence.intervals import interval
+from lupi.datasets.registry import TITLES
+from lupi.evaluation.evidence import interval
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import points
+from lupi.replication.claims.knowledge_transfer import CONTROLS, many_rows
+from lupi.replication.claims.svm_plus import TASKS
 
 plots.use_style()
 chapter = Chapter("knowledge_transfer", mode, device)
@@ -111,7 +111,9 @@ leads = {
     task: {arm: errors.gain("svm", arm, task=task) for arm in arms} for task in TASKS
 }
 figure, axes = plt.subplots(1, 3, sharey=True, sharex=True, figsize=(7.5, 3.4))
-plots.forests(axes, {NAMES[task]: leads[task] for task in TASKS}, "lead over the SVM")
+plots.forests(
+    axes, {TITLES[task]: leads[task] for task in TASKS}, "lead over the SVM"
+)
 for ax, task in zip(axes, TASKS, strict=True):
     ax.set_xlim(-0.04, 0.07)
     if (linear := leads[task]["svm_linear"].mean) < -0.04:

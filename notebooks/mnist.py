@@ -25,13 +25,15 @@ from IPython.display import Markdown
 from scipy.special import softmax
 from sklearn.datasets import load_digits
 
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import points, table
-from lupi.claims import mnist as claims
-from lupi.data.mnist import reduce
-from lupi.evidence.intervals import Scores, interval
-from lupi.nets import MLP, Recipe, RMSprop, Run, blend, cross_entropy, train
+from lupi.datasets.mnist import reduce
+from lupi.evaluation.evidence import interval
+from lupi.methods.soft_targets import blend
+from lupi.nets import MLP, Recipe, RMSprop, Run, cross_entropy, train
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import points, table
+from lupi.replication.claims import mnist as claims
+from lupi.replication.runs.scores import Scores
 
 plots.use_style()
 chapter = Chapter("mnist", mode, device)

@@ -26,9 +26,9 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LinearRegression
 
 import lupi
-from lupi.auditing.names import METHODS
-from lupi.book import plots
-from lupi.book.chapter import Chapter
+from lupi.methods.registry import METHODS
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("own_data", mode, device)
@@ -133,7 +133,8 @@ def rate(cases):
 useless = list(CASES)[:-1]
 finders = results.query("case == 'clean-labels' and verdict == 'transfer'")["arm"]
 by_method = " and ".join(
-    f"{METHODS[name]} in {count}" for name, count in finders.value_counts().items()
+    f"{METHODS[name].title} in {count}"
+    for name, count in finders.value_counts().items()
 )
 overfitted = results.query("case == 'method-alone'")
 fooled = overfitted.query("low > 0")["seed"].nunique()

@@ -24,12 +24,12 @@ from IPython.display import Markdown
 from scipy.special import expit
 
 from lupi import TRAMClassifier
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import table
-from lupi.claims.real_data import ARMS, LOGGED, METRIC, PUBLISHED, final
-from lupi.data.large_tables import NAMES
-from lupi.evidence.intervals import Scores
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import table
+from lupi.replication.claims.real_data import ARMS, LOGGED, METRIC, PUBLISHED, final
+from lupi.replication.data.real_tables import NAMES
+from lupi.replication.runs.scores import Scores
 
 plots.use_style()
 chapter = Chapter("real_data", mode, device)

@@ -25,11 +25,11 @@ import numpy as np
 from IPython.display import Markdown
 from sklearn.linear_model import LinearRegression
 
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import table
-from lupi.claims import sarcos as claims
-from lupi.evidence.intervals import interval, typeset
+from lupi.evaluation.evidence import interval, typeset
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import table
+from lupi.replication.claims import sarcos as claims
 
 plots.use_style()
 chapter = Chapter("sarcos", mode, device)

@@ -25,13 +25,14 @@ from IPython.display import Markdown
 from matplotlib.colors import ListedColormap
 from scipy.special import softmax
 
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import points, table
-from lupi.claims.spiral import PUBLISHED, RATE, STEPS, as_released
-from lupi.data import spiral
-from lupi.evidence.intervals import Scores, interval
+from lupi.datasets import spiral
+from lupi.evaluation.evidence import interval
 from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import points, table
+from lupi.replication.claims.spiral import PUBLISHED, RATE, STEPS, as_released
+from lupi.replication.runs.scores import Scores
 
 plots.use_style()
 chapter = Chapter("spiral", mode, device)
@@ -130,7 +131,7 @@ students = dict(zip(weights, train(recipe, runs, [10_000], device), strict=True)
 
 test = spiral.draw(3000, noise=0.5, rng=rng)
 right_share = {
-    name: np.mean(student.predict(test.x).argmax(axis=1) == test.y)
+    name: np.mean(student.predict(test.X).argmax(axis=1) == test.y)
     for name, student in students.items()
 }
 

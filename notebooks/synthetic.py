@@ -26,12 +26,12 @@ import pandas as pd
 import torch
 from IPython.display import Markdown
 
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import points, table
-from lupi.claims import synthetic as claims
-from lupi.claims.causal import benefit
-from lupi.evidence.intervals import Scores
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import points, table
+from lupi.replication.claims import synthetic as claims
+from lupi.replication.claims.causal import benefit
+from lupi.replication.runs.scores import Scores
 
 plots.use_style()
 chapter = Chapter("synthetic", mode, device)

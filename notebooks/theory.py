@@ -24,15 +24,15 @@ import matplotlib.pyplot as plt
 import numpy as np
 from IPython.display import Markdown
 
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.text import table
-from lupi.claims.theory import excess_errors, rate, with_gaps
-from lupi.evidence.intervals import Scores
-from lupi.evidence.rates import slope, worst_case
-from lupi.theory import slacks
-from lupi.theory.linear import least_squares
-from lupi.theory.marginal import MarginalModel
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import table
+from lupi.replication.claims.theory import excess_errors, rate, with_gaps
+from lupi.replication.runs.scores import Scores
+from lupi.replication.theory import slacks
+from lupi.replication.theory.linear import least_squares
+from lupi.replication.theory.marginal import MarginalModel
+from lupi.replication.theory.rates import slope, worst_case
 
 plots.use_style()
 chapter = Chapter("theory", mode, device)

@@ -27,15 +27,15 @@ from IPython.display import Markdown
 from torch import nn
 
 from lupi import TRAMRegressor
-from lupi.book import plots, sine
-from lupi.book.chapter import Chapter
-from lupi.book.text import table
-from lupi.claims import tram as claims
-from lupi.data import corrupted
-from lupi.data.samples import Sample
-from lupi.evidence.intervals import Scores
+from lupi.datasets import corrupted
+from lupi.datasets.dataset import Dataset
 from lupi.nets import train
-from lupi.studies.sharing_arms import Arms
+from lupi.replication.book import plots, sine
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.text import table
+from lupi.replication.claims import tram as claims
+from lupi.replication.runs.scores import Scores
+from lupi.replication.studies.sharing_arms import SharingMethods
 
 plots.use_style()
 chapter = Chapter("tram", mode, device)
@@ -117,7 +117,7 @@ with torch.no_grad():
     )
 
 figure, ax = plt.subplots(figsize=(7.5, 3.7))
-ax.scatter(rows.x[:600], rows.y[:600], s=5, color="0.75")
+ax.scatter(rows.X[:600], rows.y[:600], s=5, color="0.75")
 sine.draw_truth(ax, "regression")
 ax.plot(grid.numpy(), deployed, color=plots.ARMS["tram"].colour, label="no-PI head")
 ax.plot(
@@ -194,9 +194,9 @@ the pairs show a lead as large as the published one. It is a plausible run, and 
 legacy = np.random.RandomState(42)
 x42, z42 = legacy.rand(2500), legacy.binomial(1, 0.3, 2500)
 y42 = (1 - z42) * np.sin(2 * np.pi * x42) + z42 * legacy.uniform(-1, 1, 2500)
-theirs = Sample(x42[:, None], z42[:, None], y42 + legacy.normal(0, 0.1, 2500))
+theirs = Dataset(x42[:, None], z42[:, None], y42 + legacy.normal(0, 0.1, 2500))
 
-methods, test_x = Arms(), np.linspace(0, 1, 1000)[:, None]
+methods, test_x = SharingMethods(), np.linspace(0, 1, 1000)[:, None]
 run = methods.run("no_pi", theirs, seed=0)
 [network] = train(methods.recipe("no_pi"), [run], [200], device)
 [(_, predict)] = methods.predictors("no_pi", network, theirs, is_regression=True)
@@ -378,11 +378,11 @@ where marginalisation won when we knew how $z$ depends on $x$.
 
 # %%
 model = TRAMRegressor(epochs=50, random_state=0, device=device)
-model.fit(rows.x, rows.y, privileged=rows.z)
+model.fit(rows.X, rows.y, privileged=rows.Z)
 
 new = corrupted.draw("regression", 20_000, np.random.default_rng(1))
-clean, scored = np.sin(2 * np.pi * new.x[:, 0]), {}
-heads = {"no-PI head": model.predict(new.x), "PI head": model.predict_at(new.x, z=0)}
+clean, scored = np.sin(2 * np.pi * new.X[:, 0]), {}
+heads = {"no-PI head": model.predict(new.X), "PI head": model.predict_at(new.X, z=0)}
 print("error against the clean function, and against new labels")
 for name, p in heads.items():
     scored[name] = np.mean((p - clean) ** 2), np.mean((p - new.y) ** 2)

@@ -29,13 +29,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lupi import DistillationClassifier
-from lupi.book import plots
-from lupi.book.chapter import Chapter
-from lupi.book.gain_maps import OTHER_TEACHERS, WITHOUT_Z, GainMap
-from lupi.book.text import table
-from lupi.data.audit_cases import breast_cancer
-from lupi.data.pools import NAMES
-from lupi.evidence.intervals import interval
+from lupi.evaluation.evidence import interval
+from lupi.replication.book import plots
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.gain_maps import OTHER_TEACHERS, WITHOUT_Z, GainMap
+from lupi.replication.book.text import table
+from lupi.replication.data.pools import NAMES, whole_table
 
 plots.use_style()
 chapter = Chapter("when_it_helps", mode, device)
@@ -78,7 +77,7 @@ def draw_maps(tasks, limit):
 # their worst values. We keep 30 labels, and hide those of 370 more rows.
 
 # %%
-rows, rng = breast_cancer(), np.random.default_rng(0)
+rows, rng = whole_table("breast-cancer"), np.random.default_rng(0)
 aucs = {"x alone": [], "30 rows with z": [], "and 370 unlabelled": []}
 for _ in range(30):
     x, z, y = rows.take(rng.permutation(len(rows.y)))

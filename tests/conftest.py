@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from lupi.data.files import DataFile, find
+from lupi.datasets.files import DataFile, find
 
 
 @pytest.fixture

@@ -19,11 +19,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import lupi
-from lupi.auditing import lineup, problem, run
+from lupi.auditing import plan, problem, run
 from lupi.auditing.folds import outer_folds
-from lupi.auditing.metrics import auc
-from lupi.auditing.names import METHODS
+from lupi.evaluation.metrics import auc
 
+METHODS = ["distillation-z", "distillation-xz", "tram", "svm-plus", "margin-transfer"]
 QUICK = {"methods": ["distillation-z"], "cv": KFold(3, shuffle=True, random_state=0), "n_jobs": 1}
 
 
@@ -51,9 +51,9 @@ def mixed():
 
 def test_every_method_meets_its_twin_and_placebos(mixed):
     result = mixed[2]
-    assert list(result.table.index) == list(METHODS)
+    assert list(result.table.index) == METHODS
     arms = result.scores.groupby("model")["given"].nunique()
-    assert (arms[list(METHODS)] == 5).all()
+    assert (arms[METHODS] == 5).all()
     assert result.table["score"].min() > 0.6
     assert (result.setup["labelled_rows"], result.setup["unlabelled_rows"]) == (
         120,
@@ -167,8 +167,8 @@ def test_groups_and_time_hold_for_unlabelled_rows_too(cv):
 
 
 def test_what_is_left_out_is_said(monkeypatch):
-    monkeypatch.setattr(lineup, "MOST_SVM_ROWS", 50)
-    monkeypatch.setattr(problem, "MOST_CELLS", 80 * 4 * 2)
+    monkeypatch.setattr(plan, "MAX_KERNEL_ROWS", 50)
+    monkeypatch.setattr(problem, "MAX_CELLS", 80 * 4 * 2)
     x, y, z = rows()
     result = quick(x.assign(row=range(90), blank=np.nan), y > 0, z, methods=None)
     for part in ("'row' looks like an id", "'blank' is empty", "80 of the 90", "SVM+ and margin"):

@@ -13,11 +13,12 @@ from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
 
 import lupi
-from lupi.auditing.folds import outer_folds, overlap
+from lupi.auditing.folds import outer_folds
 from lupi.auditing.names import cautions
 from lupi.auditing.problem import read_problem
 from lupi.auditing.reading.missing import likely_codes
 from lupi.cli import main
+from lupi.evaluation.splits import overlap
 
 rng = np.random.default_rng(0)
 X = pd.DataFrame({"dose": rng.normal(size=120).round(2), "age": rng.integers(20, 80, 120)})
@@ -48,7 +49,7 @@ def test_a_group_that_copies_another_is_not_tested_again():
     rows = np.r_[0:120, 0:30]
     problem = read(*(own.to_numpy()[rows] for own in (X, Y, Z)), groups=np.arange(150) // 30)
     folds = outer_folds(problem, None, 0)[0]
-    assert overlap(problem, folds).groups == len(folds) == 4
+    assert overlap(problem.data, folds).groups == len(folds) == 4
     assert_array_equal(np.sort(np.concatenate([rows[test] for _, test in folds])), range(120))
     assert not any(set(rows[train]) & set(rows[test]) for train, test in folds)
 
@@ -103,7 +104,7 @@ def test_one_case_on_several_rows_is_named():
 )
 def test_a_saved_index_is_left_out(name, values):
     problem = read(X.assign(**{name: values}, income=np.arange(120) ** 2 + 7))
-    assert list(problem.x) == ["dose", "age", "income"]
+    assert list(problem.data.X) == ["dose", "age", "income"]
     assert problem.read_as[name].startswith("left out")
 
 
@@ -282,7 +283,7 @@ def test_no_split_counts_twice_and_few_groups_count_as_few(count):
     folds = outer_folds(problem, None, 0)[0]
     assert len({tuple(sorted(test)) for _, test in folds}) == len(folds)
     assert len(folds) == count or count > 5
-    assert overlap(problem, folds).groups == count
+    assert overlap(problem.data, folds).groups == count
 
 
 def test_the_audit_gives_few_groups_their_degrees_of_freedom():

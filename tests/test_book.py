@@ -7,12 +7,12 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from lupi.book.execute import statuses
-from lupi.book.manuscript import MANUSCRIPT, chapters
-from lupi.claims import scoreboard
 from lupi.cli import main
-from lupi.data.files import find
-from lupi.studies import STUDIES, load_study
+from lupi.datasets.files import find
+from lupi.replication.book.execute import statuses
+from lupi.replication.book.manuscript import MANUSCRIPT, chapters
+from lupi.replication.claims import scoreboard
+from lupi.replication.studies import STUDIES, load_study
 
 PROSE = sorted(path.stem for path in MANUSCRIPT.glob("book/*.md"))
 PAGES = [f"book/{name}" for name in PROSE] + [f"notebooks/{path.stem}" for path in chapters()]
@@ -29,7 +29,7 @@ PROSE_TEXT = """() => {
 def book(tmp_path_factory):
     out = tmp_path_factory.mktemp("book")
     with pytest.MonkeyPatch.context() as patch:  # test_colab.py builds one with an address
-        patch.setattr("lupi.book.build.find_address", lambda option, clone: None)
+        patch.setattr("lupi.replication.book.build.find_address", lambda option, clone: None)
         assert main(["book", "--out", str(out)]) == 0
     return out
 

@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from lupi.book import build as build_module
-from lupi.book.folder import LAST_BOOK, MARKER, fresh_source, publish
-from lupi.book.manuscript import MANUSCRIPT
 from lupi.cli import main
 from lupi.errors import LupiError
+from lupi.replication.book import build as build_module
+from lupi.replication.book.folder import LAST_BOOK, MARKER, fresh_source, publish
+from lupi.replication.book.manuscript import MANUSCRIPT
 
 
 def put(path, content=b"mine"):

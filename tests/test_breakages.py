@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from lupi.studies import STUDIES, load_study
-from lupi.theory import slacks
+from lupi.replication.studies import STUDIES, load_study
+from lupi.replication.theory import slacks
 from tests.breakages import __main__ as script
 from tests.breakages.catalogue import BREAKAGES, GUARDS
 from tests.breakages.guards import TESTS, Recheck, UnitTest
@@ -20,7 +20,7 @@ TRIED = {
 }
 # pytest cannot run inside itself.
 ON_A_TEST = """
-from lupi.studies import mnist
+from lupi.replication.studies import mnist
 from tests.breakages.__main__ import trial
 from tests.breakages.guards import UnitTest
 from tests.breakages.patching import function

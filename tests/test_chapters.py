@@ -8,17 +8,17 @@ import pytest
 from markdown_it import MarkdownIt
 
 from lupi import read_result
-from lupi.book import chapter as chapter_module
-from lupi.book.build import build
-from lupi.book.chapter import Chapter
-from lupi.book.findings import findings
-from lupi.book.folder import MARKER
-from lupi.book.manuscript import MANUSCRIPT as CHECKOUT
-from lupi.book.manuscript import chapters
-from lupi.book.text import plain, table
-from lupi.data import sarcos
+from lupi.datasets import sarcos
 from lupi.errors import LupiError
-from lupi.studies import load_study
+from lupi.replication.book import chapter as chapter_module
+from lupi.replication.book.build import build
+from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.findings import findings
+from lupi.replication.book.folder import MARKER
+from lupi.replication.book.manuscript import MANUSCRIPT as CHECKOUT
+from lupi.replication.book.manuscript import chapters
+from lupi.replication.book.text import plain, table
+from lupi.replication.studies import load_study
 
 BROKEN = """\
 # ---

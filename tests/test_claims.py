@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from lupi import read_result
-from lupi.claims import CLAIMS
-from lupi.claims.claim import Finding
 from lupi.cli import main
-from lupi.evidence.verdicts import Verdict
+from lupi.evaluation.evidence import Verdict
+from lupi.replication.claims import CLAIMS
+from lupi.replication.claims.claim import Finding
 
 BY_ID = {claim.id: claim for claims in CLAIMS.values() for claim in claims}
 

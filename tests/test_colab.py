@@ -9,11 +9,11 @@ from importlib import metadata
 
 import pytest
 
-from lupi.book import build as build_module
-from lupi.book.address import Address, find_address
-from lupi.book.colab import install_cell
-from lupi.book.manuscript import MANUSCRIPT, PACKAGE, build_wheel, chapters
 from lupi.errors import LupiError
+from lupi.replication.book import build as build_module
+from lupi.replication.book.address import Address, find_address
+from lupi.replication.book.colab import install_cell
+from lupi.replication.book.manuscript import MANUSCRIPT, PACKAGE, build_wheel, chapters
 
 URL, WHEEL = "https://github.com/OWNER/NAME", "lupi-0-py3-none-any.whl"
 INTRODUCTION = chapters()[0]
@@ -123,7 +123,10 @@ def test_the_wheel_states_its_licences_and_packs_itself_again(tmp_path):
     assert own.metadata["License-Expression"] == "MIT AND CC-BY-4.0"
     assert "MIT License" in own.read_text("licenses/LICENSE")
     assert "CC BY 4.0" in own.read_text("licenses/LICENSE-BOOK")
-    script = "from lupi.book.manuscript import *; assert MANUSCRIPT == CARRIED; build_wheel('.')"
+    script = (
+        "from lupi.replication.book.manuscript import *; "
+        "assert MANUSCRIPT == CARRIED; build_wheel('.')"
+    )
     subprocess.run([sys.executable, "-c", script], cwd=installed, check=True)
     with zipfile.ZipFile(*installed.glob("*.whl")) as again:
         assert set(again.namelist()) == names

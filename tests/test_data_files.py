@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 
 from lupi.cli import main
-from lupi.data import catalogue, files
-from lupi.data.files import fetch, find, read
+from lupi.datasets import files, registry
+from lupi.datasets.files import fetch, find, read
 from lupi.errors import DataUnavailableError, LupiError
 
 
@@ -133,7 +133,8 @@ def test_the_command_lists_and_fetches(source, folders, monkeypatch, capsys):
         "lost": (replace(source.file("gone"), name="lost.bin"),),
         "rows": (source.file("good"),),
     }
-    monkeypatch.setattr(catalogue, "DATA_SETS", sets)
+    sources = {name: registry.Source("", "", "", files=files) for name, files in sets.items()}
+    monkeypatch.setattr(registry, "SOURCES", sources)
     assert main(["data", "--list"]) == 0
     assert capsys.readouterr().out.count("missing") == 2
     assert source.requests == []
@@ -145,4 +146,4 @@ def test_the_command_lists_and_fetches(source, folders, monkeypatch, capsys):
 
     assert main(["data", "ROWS"]) == 0
     assert main(["data", "cifar"]) == 1
-    assert "Sets: lost, rows" in capsys.readouterr().err
+    assert "Choose among lost, rows" in capsys.readouterr().err

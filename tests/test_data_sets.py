@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy.io import savemat
 
-from lupi.data import clusters, mnist, poetic, sarcos, synthetic
-from lupi.data.files import fetch
+from lupi.datasets import clusters, mnist, poetic, sarcos, synthetic
+from lupi.datasets.files import fetch
+from lupi.replication.data import sarcos_splits
 
 
 def test_the_reduction_is_pillows():
@@ -23,8 +24,8 @@ def test_the_reduction_is_pillows():
 def test_mnist_is_whole(needs):
     needs(mnist.FILES)
     train, test = mnist.load()
-    assert (train.x.shape, train.z.shape, test.z.shape) == ((60000, 49), (60000, 784), (10000, 784))
-    assert (train.z.min(), train.z.max()) == (0, 1)
+    assert (train.X.shape, train.Z.shape, test.Z.shape) == ((60000, 49), (60000, 784), (10000, 784))
+    assert (train.Z.min(), train.Z.max()) == (0, 1)
     assert np.mean(test.y == 0) == 0.098  # the score of the collapsed students in the authors' log
 
 
@@ -42,9 +43,9 @@ def test_unpacked_mnist_files_give_the_same_digits(needs, tmp_path, monkeypatch)
 
 def test_the_halves_of_sarcos_are_disjoint(needs):
     needs([sarcos.TEST_FILE])
-    train, test = sarcos.split_test_file(3, np.random.default_rng(0))
-    assert len(np.unique(np.vstack([train.x, test.x]), axis=0)) == sarcos.TEST_ROWS
-    assert (train.x.shape[1], train.z.shape[1]) == (21, 6)
+    train, test = sarcos_splits.split_test_file(3, np.random.default_rng(0))
+    assert len(np.unique(np.vstack([train.X, test.X]), axis=0)) == sarcos.TEST_ROWS
+    assert (train.X.shape[1], train.Z.shape[1]) == (21, 6)
 
 
 def test_the_official_split_drops_every_tenth_row(folders, monkeypatch):
@@ -55,11 +56,11 @@ def test_the_official_split_drops_every_tenth_row(folders, monkeypatch):
         savemat(path, {path.stem: content})
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
         monkeypatch.setattr(sarcos, name, replace(file, sha256=digest, mirrors=()))
-    train, test = sarcos.official_split(torque=2)
+    train, test = sarcos_splits.official_split(torque=2)
     assert len(train.y) == 27
     assert not set(train.y) & set(test.y)
     assert_array_equal(test.y, rows[::10, 22])
-    assert_array_equal(test.z, rows[::10][:, [21, 23, 24, 25, 26, 27]])
+    assert_array_equal(test.Z, rows[::10][:, [21, 23, 24, 25, 26, 27]])
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,7 @@ def test_z_is_what_each_generator_says():
     assert_array_equal(y, z @ alpha[:3] > 0)
 
     x, z, y = drawn["per-row-masked"]
-    assert_array_equal(z[z != 0].reshape(-1, 3), drawn["per-row-text"].z)
+    assert_array_equal(z[z != 0].reshape(-1, 3), drawn["per-row-text"].Z)
     assert_array_equal(z[z != 0], x[z != 0])
     assert_array_equal(y, z @ alpha > 0)
     assert len(np.unique(z != 0, axis=0)) > 20
@@ -100,22 +101,22 @@ def test_z_is_what_each_generator_says():
 def test_standardising_learns_from_the_training_rows_only():
     raw = synthetic.draw("clean-labels", 50, 20, np.random.default_rng(0))
     scaled = raw.standardised()
-    assert_allclose(scaled.test.x, (raw.test.x - raw.train.x.mean(0)) / raw.train.x.std(0))
+    assert_allclose(scaled.test.X, (raw.test.X - raw.train.X.mean(0)) / raw.train.X.std(0))
     assert_array_equal(scaled.train.y, raw.train.y)
 
 
 def test_the_poetic_digits_are_whole(needs):
     needs([poetic.FILE])
     train, ying_yang, validation, test = poetic.load()
-    assert (train.z.shape, ying_yang.shape) == ((100, 21), (100, 31))
-    assert [rows.x.shape for rows in (train, validation, test)] == [
+    assert (train.Z.shape, ying_yang.shape) == ((100, 21), (100, 31))
+    assert [rows.X.shape for rows in (train, validation, test)] == [
         (n, 100) for n in (100, 4002, 1866)
     ]
-    assert train.y.sum() == 0 and (train.z.min(), train.z.max()) == (0, 5)
-    assert 0.9 < train.x.max() <= 1
+    assert train.y.sum() == 0 and (train.Z.min(), train.Z.max()) == (0, 5)
+    assert 0.9 < train.X.max() <= 1
     # Rows and labels are aligned: the nearer of the two mean training digits is mostly right.
-    five, eight = (train.x[train.y == sign].mean(axis=0) for sign in (1, -1))
-    assert np.mean(np.sign((test.x - (five + eight) / 2) @ (five - eight)) == test.y) > 0.75
+    five, eight = (train.X[train.y == sign].mean(axis=0) for sign in (1, -1))
+    assert np.mean(np.sign((test.X - (five + eight) / 2) @ (five - eight)) == test.y) > 0.75
 
 
 def test_two_orders_of_drawing_give_one_law_and_the_third_generator_another():

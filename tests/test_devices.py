@@ -13,10 +13,10 @@ from lupi import read_result
 from lupi.errors import LupiError
 from lupi.nets import MLP, Adam, Recipe, RMSprop, Run, cross_entropy, resolve_device, train
 from lupi.nets.optimizers import GradientDescent
-from lupi.nets.residual import Residual, ResidualTRAM
 from lupi.nets.sharing import TRAM, BothHeads, HeteroscedasticDropout, PenalisedVariance
-from lupi.runs.recheck import recheck
-from lupi.studies import load_study
+from lupi.replication.runs.recheck import recheck
+from lupi.replication.studies import load_study
+from lupi.replication.studies.residual import Residual, ResidualTRAM
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 

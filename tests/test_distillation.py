@@ -33,7 +33,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lupi import DistillationClassifier, DistillationRegressor
-from lupi.data.synthetic import draw
+from lupi.datasets.synthetic import draw
 from lupi.methods import distillation
 
 NO_Z = "fit got no `privileged`"
@@ -127,10 +127,10 @@ def test_clean_labels_transfer_and_shuffled_ones_do_not():
         fit, test = draw("clean-labels", 200, 2000, rng)
         model = DistillationClassifier(imitation=1, temperature=5)
         real, placebo = (
-            model.fit(fit.x, fit.y, privileged=z).score(test.x, test.y)
-            for z in (fit.z, rng.permutation(fit.z))
+            model.fit(fit.X, fit.y, privileged=z).score(test.X, test.y)
+            for z in (fit.Z, rng.permutation(fit.Z))
         )
-        twin = model.set_params(imitation=0).fit(fit.x, fit.y, fit.z).score(test.x, test.y)
+        twin = model.set_params(imitation=0).fit(fit.X, fit.y, fit.Z).score(test.X, test.y)
         gains.append((real - twin, placebo - twin))
     real, placebo = np.mean(gains, axis=0)
     assert real > 0.04

@@ -7,12 +7,12 @@ from numpy.testing import assert_allclose
 from torch.nn import functional
 
 from lupi.errors import LupiError
+from lupi.methods.soft_targets import blend
 from lupi.nets import (
     MLP,
     Recipe,
     RMSprop,
     Run,
-    blend,
     cross_entropy,
     softmax_squared_error,
     squared_error,

@@ -4,18 +4,20 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
-from lupi.evidence import placebos
-from lupi.evidence.intervals import Interval, Scores, interval
-from lupi.evidence.verdicts import (
+from lupi.evaluation import placebos
+from lupi.evaluation.evidence import (
+    Interval,
     Verdict,
     all_exceed,
     all_of,
     any_of,
     exceeds,
     explained_by,
+    interval,
     matches,
     negligible,
 )
+from lupi.replication.runs.scores import Scores
 
 HOLDS, FAILS, OPEN = Verdict.REPRODUCED, Verdict.REFUTED, Verdict.INCONCLUSIVE
 

@@ -14,12 +14,13 @@ from scipy.special import expit
 
 from lupi import read_result
 from lupi.cli import main
-from lupi.data import large_tables, repeat_buyers
-from lupi.data.files import find
-from lupi.data.samples import Sample
+from lupi.datasets import large_tables, repeat_buyers
+from lupi.datasets.dataset import Dataset
+from lupi.datasets.files import find
 from lupi.errors import DataUnavailableError, LupiError
-from lupi.studies import real_data
-from lupi.studies.table_baselines import lookup
+from lupi.replication.data import real_tables
+from lupi.replication.studies import real_data
+from lupi.replication.studies.table_baselines import lookup
 
 HEADER = "user_id,item_id,cat_id,seller_id,brand_id,time_stamp,action_type\n"
 USERS = b"user_id,age_range,gender\n1,3,1\n2,,\n"
@@ -69,7 +70,7 @@ def test_a_wrong_log_is_named(log, cause):
 
 def test_terciles_come_from_the_training_rows_and_are_those_of_the_log():
     clicks = np.random.default_rng(0).geometric(0.2, 500)
-    train, test = repeat_buyers.with_terciles(
+    train, test = real_tables.with_terciles(
         pd.DataFrame({"clicks": clicks}), pd.DataFrame({"clicks": [0, 250, 251, 252]})
     )
     assert list(train["click_tercile"]) == list(pd.qcut(np.log1p(clicks), 3, labels=False))
@@ -125,7 +126,7 @@ def test_a_whole_run_finds_what_a_generated_log_holds(shop, tmp_path):
 
 def test_a_teacher_that_overfits_can_be_taken_at_its_best_test_loss():
     settings = real_data.RealDataSettings(steps=200, width=16, batch_size=64)
-    own = real_data.networks(settings, large_tables.prepare("smoker", patients(200)), "0", "cpu")
+    own = real_data.networks(settings, real_tables.prepare("smoker", patients(200)), "0", "cpu")
     best, last = own.teacher(best_on_test=True), own.teacher(best_on_test=False)
     curve = pd.DataFrame(own.rows).query("test_rows == 'curve' and steps > 0")
     assert best.epoch == curve["steps"][curve["loss"].idxmin()] < last.epoch == 200
@@ -139,9 +140,9 @@ def test_the_texts_schedule_runs_by_epochs(shop, tmp_path):
 
 
 def test_the_split_is_stratified_on_item_and_purchase(shop):
-    (train, test), groups = large_tables.load("repeat-buyers")
-    assert groups == (len(train.x[0]) - 10, 10)
-    assert list(test.y @ test.x[:, -10:]) == [60, 0] * 5
+    (train, test), groups = real_tables.load("repeat-buyers")
+    assert groups == (len(train.X[0]) - 10, 10)
+    assert list(test.y @ test.X[:, -10:]) == [60, 0] * 5
 
 
 def test_a_log_that_is_cut_off_or_absent_is_named(shop, folders, capsys):
@@ -163,10 +164,10 @@ def test_a_log_that_is_cut_off_or_absent_is_named(shop, folders, capsys):
     [("heart", 253_680, 23_893, (16, 54)), ("neo", 90_836, 8_840, (2, 2))],
 )
 def test_the_real_files_have_their_published_counts(task, rows, positives, widths, needs):
-    needs(large_tables.files([task], "all"))
-    train, test = large_tables.load(task).split
+    needs(real_tables.files([task], "all"))
+    train, test = real_tables.load(task).split
     assert (len(train.y) + len(test.y), train.y.sum() + test.y.sum()) == (rows, positives)
-    assert (test.x.shape[1], test.z.shape[1]) == widths
+    assert (test.X.shape[1], test.Z.shape[1]) == widths
     assert test.y.mean() == pytest.approx(train.y.mean(), abs=1e-4)
 
 
@@ -175,14 +176,14 @@ def test_asteroids_can_be_kept_apart(needs):
     rows = large_tables.table("neo")
     shares = {}
     for task in ("neo", "neo-apart"):
-        train, test = large_tables.split(task, rows)
+        train, test = (rows.iloc[part] for part in real_tables.released_fold(task, rows))
         shares[task] = test["id"].isin(train["id"]).mean()
     assert shares["neo-apart"] == 0 < 0.8 < shares["neo"]
 
 
 def test_neo_is_taken_with_its_numbers_spelled_otherwise(needs, request):
     needs([large_tables.NEO])
-    rows, expected = large_tables.table("neo"), large_tables.load("neo").split.test
+    rows, expected = large_tables.table("neo"), real_tables.load("neo").split.test
     path = request.getfixturevalue("folders")[0] / large_tables.NEO.archive
 
     def save(table):
@@ -190,7 +191,7 @@ def test_neo_is_taken_with_its_numbers_spelled_otherwise(needs, request):
             archive.writestr("neo.csv", table.to_csv(index=False, float_format="%.12e"))
 
     save(rows)
-    np.testing.assert_allclose(large_tables.load("neo").split.test.x, expected.x, atol=1e-6)
+    np.testing.assert_allclose(real_tables.load("neo").split.test.X, expected.X, atol=1e-6)
     save(rows[:-1])
     with pytest.raises(LupiError, match="other columns or rows"):
         find(large_tables.NEO)
@@ -204,12 +205,12 @@ def patients(n):
 
 def test_encoders_never_see_a_test_row():
     rows = patients(200)
-    before = large_tables.prepare("smoker", rows).split
-    rows.loc[large_tables.split("smoker", rows)[1].index, ["age", "DBP"]] = 999
-    after = large_tables.prepare("smoker", rows).split
+    before = real_tables.prepare("smoker", rows).split
+    rows.loc[real_tables.released_fold("smoker", rows).test, ["age", "DBP"]] = 999
+    after = real_tables.prepare("smoker", rows).split
     assert all(map(np.array_equal, before.train, after.train))
-    assert set(before.test.z.sum(axis=1)) == {5}
-    assert set(after.test.z.sum(axis=1)) == {4}  # an age that training never saw is all zeros
+    assert set(before.test.Z.sum(axis=1)) == {5}
+    assert set(after.test.Z.sum(axis=1)) == {4}  # an age that training never saw is all zeros
 
 
 def test_the_whole_smoker_file_serves_for_the_record_only_if_its_head_is_the_records(
@@ -230,6 +231,8 @@ def test_the_whole_smoker_file_serves_for_the_record_only_if_its_head_is_the_rec
 
 
 def test_a_lookup_table_smooths_toward_the_overall_rate():
-    rows = Sample(np.array([[0.0, 1], [0, 1], [0, 1], [1, 0]]), None, np.array([1, 1, 0, 0]))
+    rows = Dataset(
+        np.array([[0.0, 1], [0, 1], [0, 1], [1, 0]]), np.zeros(4), np.array([1, 1, 0, 0])
+    )
     rates = expit(lookup(rows, np.array([[1.0, 0], [0, 1], [1, 1]]), prior_rows=2))
     assert rates == pytest.approx([1 / 3, 3 / 5, 1 / 2])

@@ -10,15 +10,15 @@ import pandas as pd
 import pytest
 
 from lupi import read_result
-from lupi.data import audit_cases
-from lupi.data.samples import Sample, Split
-from lupi.evidence.rates import slope
-from lupi.runs.recheck import DisagreementError, recheck, require_current
-from lupi.runs.results import Result
-from lupi.runs.study import Check
-from lupi.studies import STUDIES, load_study, mnist, sarcos
-from lupi.studies.baselines import add_ridge
-from lupi.studies.classroom import EARLY_COLUMNS, Classroom
+from lupi.datasets.dataset import Dataset, Split
+from lupi.replication.data import audit_cases
+from lupi.replication.runs.recheck import DisagreementError, recheck, require_current
+from lupi.replication.runs.results import Result
+from lupi.replication.runs.study import Check
+from lupi.replication.studies import STUDIES, load_study, mnist, sarcos
+from lupi.replication.studies.baselines import add_ridge
+from lupi.replication.studies.distillation import EARLY_COLUMNS, DistillationTrainer
+from lupi.replication.theory.rates import slope
 from tests.breakages.catalogue import BREAKAGES, GUARDS
 from tests.breakages.guards import Recheck
 
@@ -142,10 +142,10 @@ def test_a_useless_z_says_nothing_of_y(case):
 
 
 def test_ridge_takes_a_single_penalty():
-    rows = Sample(np.arange(4.0)[:, None], None, np.arange(4.0))
-    room = Classroom([{}], [Split(rows, rows)], sarcos.REGRESSION, None, 0, "cpu")
-    add_ridge(room, (5.0,))
-    assert room.rows[0]["mse"] == pytest.approx(np.var(rows.y) / 4)  # the slope is halved
+    rows = Dataset(np.arange(4.0)[:, None], np.zeros(4), np.arange(4.0))
+    trainer = DistillationTrainer([{}], [Split(rows, rows)], sarcos.REGRESSION, None, 0, "cpu")
+    add_ridge(trainer, (5.0,))
+    assert trainer.rows[0]["mse"] == pytest.approx(np.var(rows.y) / 4)  # the slope is halved
 
 
 def test_a_slope_follows_the_hardest_problem_at_each_size():

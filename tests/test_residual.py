@@ -8,10 +8,10 @@ import torch
 from torch.nn import functional as F
 
 from lupi.nets import Recipe, Run, cross_entropy, train
-from lupi.nets.residual import Residual, ResidualTRAM
 from lupi.nets.sharing import BothHeads
+from lupi.replication.studies.real_data import RealDataSettings, schedule
+from lupi.replication.studies.residual import Residual, ResidualTRAM
 from lupi.seeds import stream
-from lupi.studies.real_data import RealDataSettings, schedule
 
 WIDTH, ROWS, BATCH = 6, 50, 16
 

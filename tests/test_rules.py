@@ -8,7 +8,15 @@ from functools import cache
 import pytest
 
 from lupi import read_result
-from lupi.claims import CLAIMS, knowledge_transfer, mnist, real_data, sarcos, spiral, synthetic
+from lupi.replication.claims import (
+    CLAIMS,
+    knowledge_transfer,
+    mnist,
+    real_data,
+    sarcos,
+    spiral,
+    synthetic,
+)
 from tests.worlds import is_possible, level, levels, like, scaled
 
 BY_ID = {claim.id: claim for claims in CLAIMS.values() for claim in claims}

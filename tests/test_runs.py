@@ -15,9 +15,9 @@ from pandas.testing import assert_frame_equal
 from lupi import read_result
 from lupi.cli import main
 from lupi.errors import LupiError
-from lupi.runs.results import RECORDS, result_paths
-from lupi.runs.runner import run_study
-from lupi.studies import STUDIES, load_study
+from lupi.replication.runs.results import RECORDS, result_paths
+from lupi.replication.runs.runner import run_study
+from lupi.replication.studies import STUDIES, load_study
 
 STORED = Path(__file__).parent / "stored"
 SMALL = ["seeds=2", "sizes=50,60,70", "epochs=10", "test_rows=50", "c_grid=1"]

@@ -8,13 +8,14 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge
 
-from lupi.data import corrupted
+from lupi.datasets import corrupted
+from lupi.methods.marginalisation import marginalise
 from lupi.nets import MLP, squared_error, train
 from lupi.nets.sharing import TRAM
+from lupi.replication.studies.sharing_arms import SharingMethods, ridge
 from lupi.seeds import stream
-from lupi.studies.sharing_arms import Arms, marginalise, ridge
 
-ARMS = Arms(width=5)
+ARMS = SharingMethods(width=5)
 SAMPLE = corrupted.draw("regression", 60, np.random.default_rng(0))
 X, Z, Y = (torch.tensor(part).reshape(60, 1) for part in SAMPLE)
 
@@ -63,12 +64,12 @@ def test_an_arm_learns_the_features_of_its_literal_version(loss):
         optimizer.zero_grad()
         loss(weights, torch.tensor(noise.standard_normal((5, 60), np.float32)).T).backward()
         optimizer.step()
-    assert_allclose(stacked.features(ARMS.base, SAMPLE.x), features(weights).detach(), atol=1e-9)
+    assert_allclose(stacked.features(ARMS.base, SAMPLE.X), features(weights).detach(), atol=1e-9)
 
 
 def test_all_arms_start_from_the_same_features():
     arms = ("no_pi", "tram", "tram_zeros", "dropout", "auxiliary", "uncorrupted")
-    first, *others = (trained(arm, 0)[0].features(ARMS.base, SAMPLE.x) for arm in arms)
+    first, *others = (trained(arm, 0)[0].features(ARMS.base, SAMPLE.X) for arm in arms)
     for other in others:
         assert_array_equal(other, first)
 
@@ -91,16 +92,16 @@ def test_the_no_pi_head_sends_no_gradient_into_the_features():
 def test_dropout_predicts_without_noise_and_without_z():
     [model] = trained("dropout", 3)
     expected = layer(model.parameters, 2, features(model.parameters))[:, 0]
-    for z in (SAMPLE.z, 1 - SAMPLE.z):
-        assert_allclose(model.predict(np.hstack([SAMPLE.x, z]))[:, 0], expected)
+    for z in (SAMPLE.Z, 1 - SAMPLE.Z):
+        assert_allclose(model.predict(np.hstack([SAMPLE.X, z]))[:, 0], expected)
 
 
 def test_placebos_and_the_uncorrupted_arm_get_their_rows():
     assert not ARMS.rows("tram_zeros", SAMPLE, 0).z.any()
     mixed = ARMS.rows("dropout_shuffled", SAMPLE, 0)
-    assert mixed.z.sum() == SAMPLE.z.sum()
-    assert (mixed.z != SAMPLE.z).any()
-    assert_array_equal(ARMS.rows("uncorrupted", SAMPLE, 0).y, SAMPLE.y[SAMPLE.z[:, 0] == 0])
+    assert mixed.Z.sum() == SAMPLE.Z.sum()
+    assert (mixed.Z != SAMPLE.Z).any()
+    assert_array_equal(ARMS.rows("uncorrupted", SAMPLE, 0).y, SAMPLE.y[SAMPLE.Z[:, 0] == 0])
 
 
 def test_the_released_ridge_treats_the_first_feature_as_an_intercept():
@@ -114,8 +115,8 @@ def test_marginalising_is_the_mean_over_the_training_z():
     def predict(x, z):
         return np.exp(x * z)[:, 0]
 
-    literal = np.mean([predict(SAMPLE.x, z) for z in SAMPLE.z], axis=0)
-    assert_allclose(marginalise(predict, SAMPLE.x, SAMPLE.z), literal)
+    literal = np.mean([predict(SAMPLE.X, z) for z in SAMPLE.Z], axis=0)
+    assert_allclose(marginalise(predict, SAMPLE.X, SAMPLE.Z), literal)
 
 
 @pytest.mark.parametrize("task", corrupted.TASKS)

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from lupi.cli import main
-from lupi.runs.results import Result, read_result, write_result
-from lupi.runs.storage import write_atomically
+from lupi.replication.runs.results import Result, read_result, write_result
+from lupi.storage import write_atomically
 
 STORED = Path(__file__).parent / "stored" / "format-1"
 SMALL = ["seeds=1", "sizes=50", "epochs=1", "test_rows=50", "c_grid=1"]
@@ -90,7 +90,7 @@ def test_a_pipe_is_written_to(tmp_path):
 @pytest.mark.parametrize(("mode", "kept"), [("ab", b"old"), ("wb", b"")])
 def test_a_file_that_takes_the_standard_output_keeps_all_of_it(mode, kept, report):
     script = (
-        "from lupi.runs.storage import *; "
+        "from lupi.storage import *; "
         "print('summary'); write_atomically(Path('/dev/stdout'), b'page')"
     )
     with report.open(mode) as stdout:

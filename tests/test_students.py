@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils import all_estimators
 
 from lupi import DistillationClassifier, DistillationRegressor
-from lupi.methods.lessons import Lesson
+from lupi.methods.weighted_labels import WeightedLabels
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -220,7 +220,7 @@ def test_draws_carry_the_teacher_to_unlabelled_rows():
 @pytest.mark.parametrize("parts", [1, 8])
 def test_rounding_keeps_each_rows_total_and_each_classs_share(parts):
     shares = np.random.default_rng(0).dirichlet([3, 1, 0.2], size=2000)
-    rounded = Lesson(np.arange(3), shares).rounded(parts).shares
+    rounded = WeightedLabels(np.arange(3), shares).rounded(parts).shares
     assert_array_equal(rounded.sum(axis=1), 1)
     assert np.abs(rounded - shares).max() < 1 / parts
     for rows in (shares[:, 0] > 0.8, shares[:, 1] > 0.3):

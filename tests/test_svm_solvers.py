@@ -59,7 +59,7 @@ def test_a_working_set_finds_the_same_solution(kind, name, monkeypatch):
     problems = [make(kind, seed, *pair, (name, "rbf"), n=90) for seed, pair in enumerate(GRID)]
     at_once = [fast.solve(problem) for problem in problems]
     monkeypatch.setattr(fast, "FIRST_ROWS", 12)
-    monkeypatch.setattr(fast, "FEWEST_ADDED", 9)
+    monkeypatch.setattr(fast, "MIN_ADDED", 9)
     for problem, expected in zip(problems, at_once, strict=True):
         assert_same(fast.solve(problem), expected, problem)
 
@@ -121,7 +121,7 @@ def test_rows_that_cost_nothing_are_left_out():
 
 
 def test_too_many_multipliers_are_refused(monkeypatch):
-    monkeypatch.setattr(fast, "MOST_VARIABLES", 200)
+    monkeypatch.setattr(fast, "MAX_VARIABLES", 200)
     with pytest.raises(ValueError, match="more than 200 nonzero multipliers"):
         fast.solve(make("plain", 0, gamma=0.001, n=500))
 

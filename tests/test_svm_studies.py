@@ -1,5 +1,7 @@
 """The data and the arms of the studies of Momeni and Tatwawadi."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -10,15 +12,17 @@ from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut
 from sklearn.svm import SVC
 
 from lupi import SVMPlus
-from lupi.data import outliers, small_tables, spiral
-from lupi.data.samples import Sample, Split
+from lupi.datasets import outliers, registry, spiral
+from lupi.datasets.dataset import Dataset, Split
 from lupi.errors import LupiError
+from lupi.methods.knowledge_transfer import RIDGE_PENALTIES, TunedKernelRidge
 from lupi.nets import GradientDescent, train
-from lupi.runs.study import grid
+from lupi.replication.data import svm_tables
+from lupi.replication.runs.study import grid
+from lupi.replication.studies import svm_tuning
+from lupi.replication.studies.spiral import student_recipe, weighted_run
+from lupi.replication.studies.weighted_svm import flag_weighted
 from lupi.seeds import stream
-from lupi.studies import knowledge_transfer, svm_tuning
-from lupi.studies.spiral import student_recipe, weighted_run
-from lupi.studies.weighted_svm import flag_weighted
 
 
 @pytest.mark.parametrize(
@@ -32,43 +36,43 @@ from lupi.studies.weighted_svm import flag_weighted
     ],
 )
 def test_a_table_is_whole(task, rows, widths, positive, needs):
-    needs(small_tables.files([task]))
-    x, z, y = small_tables.load(task)
+    needs(registry.files([task]))
+    x, z, y = svm_tables.load(task)
     assert (len(y), (x.shape[1], z.shape[1]), (y > 0).sum()) == (rows, widths, positive)
 
 
 def test_a_draw_is_disjoint_and_every_fold_can_be_fitted():
-    table = small_tables.load("wine")
-    rare = table._replace(z=np.arange(178)[:, None], y=np.where(np.arange(178) < 15, 1, -1))
+    table = svm_tables.load("wine")
+    rare = replace(table, Z=np.arange(178)[:, None], y=np.where(np.arange(178) < 15, 1, -1))
     for seed in range(20):
         train, test = svm_tuning.draw(rare, 10, "rbf", np.random.default_rng(seed))
-        assert sorted([*train.z[:, 0], *test.z[:, 0]]) == list(range(178))
-        assert all(len(set(train.y[fit])) == 2 for fit, _ in KFold(5).split(train.x))
+        assert sorted([*train.Z[:, 0], *test.Z[:, 0]]) == list(range(178))
+        assert all(len(set(train.y[fit])) == 2 for fit, _ in KFold(5).split(train.X))
     with pytest.raises(LupiError, match="too few of the table's 178 rows"):
         svm_tuning.draw(table, 175, "rbf", np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_tuning_is_a_grid_search(seed):
-    costs, table = [30, 3, 0.3, 0.03], small_tables.load("wine")
+    costs, table = [30, 3, 0.3, 0.03], svm_tables.load("wine")
     split = svm_tuning.draw(table, 40, "linear", np.random.default_rng(seed))
     search = GridSearchCV(SVC(kernel="linear", tol=1e-6), {"C": costs}, cv=KFold(5))
-    search.fit(split.train.x, split.train.y)
+    search.fit(split.train.X, split.train.y)
     row = svm_tuning.tuned(svm_tuning.svm, grid(C=costs), "linear", split)
     assert row["C"] == search.best_params_["C"]
-    assert row["error"] == pytest.approx(1 - search.score(split.test.x, split.test.y))
+    assert row["error"] == pytest.approx(1 - search.score(split.test.X, split.test.y))
 
 
 def test_hard_rows_that_cost_nothing_are_left_out():
-    table = small_tables.load("wine-flags")
-    is_hard = table.z[:, 1] == 1
+    table = svm_tables.load("wine-flags")
+    is_hard = table.Z[:, 1] == 1
     scaled, _ = svm_tuning.draw(
-        table._replace(z=is_hard[:, None] * 1.0), 60, "linear", stream(0, "")
+        replace(table, Z=is_hard[:, None] * 1.0), 60, "linear", stream(0, "")
     )
-    easy = scaled.take(scaled.z[:, 0] < 0)
+    easy = scaled.take(scaled.Z[:, 0] < 0)
     assert 0 < len(easy.y) < 60
-    expected = svm_tuning.svm(easy, "linear", 2)(scaled.x)
-    assert_allclose(flag_weighted(scaled, "linear", 2, 0)(scaled.x), expected, atol=1e-4)
+    expected = svm_tuning.svm(easy, "linear", 2)(scaled.X)
+    assert_allclose(flag_weighted(scaled, "linear", 2, 0)(scaled.X), expected, atol=1e-4)
 
 
 def test_the_best_rule_on_the_spiral_scores_its_closed_form():
@@ -88,12 +92,12 @@ def test_the_weighted_network_follows_the_literal_gradient():
 
     first, first_bias, last, last_bias = recipe.network.initial(2, 3, stream(0, "weights"))
     for _ in range(60):
-        hidden = np.maximum(0, first @ rows.x.T + first_bias)
+        hidden = np.maximum(0, first @ rows.X.T + first_bias)
         logits = last @ hidden + last_bias
         outer = (softmax(logits, axis=0) - np.eye(3)[rows.y].T) * weights / 60
         inner = last.T @ outer * (hidden > 0)
         last = last - 0.5 * (outer @ hidden.T + 0.01 * last)
-        first = first - 0.5 * (inner @ rows.x + 0.01 * first)
+        first = first - 0.5 * (inner @ rows.X + 0.01 * first)
         last_bias = last_bias - 0.5 * outer.sum(axis=1, keepdims=True)
         first_bias = first_bias - 0.5 * inner.sum(axis=1, keepdims=True)
     assert np.abs(first).max() > 0.1
@@ -105,12 +109,15 @@ def test_each_column_gets_the_kernel_ridge_that_leaves_one_out_best():
     rng = np.random.default_rng(0)
     x, new = rng.normal(size=(20, 2)), rng.normal(size=(5, 2))
     targets = np.column_stack([np.sin(x[:, 0]) + 3, rng.normal(size=20)])
-    scale, fitted = 1 / np.mean(cdist(x, x, "sqeuclidean")), knowledge_transfer.regress(x, targets)
+    scale, fitted = (
+        1 / np.mean(cdist(x, x, "sqeuclidean")),
+        TunedKernelRidge().fit(x, targets).predict,
+    )
     chosen = []
     for column, ours in zip(targets.T, fitted(new).T, strict=True):
         search = GridSearchCV(
             KernelRidge(kernel="rbf", gamma=scale),
-            {"alpha": knowledge_transfer.RIDGE_PENALTIES},
+            {"alpha": RIDGE_PENALTIES},
             scoring="neg_mean_squared_error",
             cv=LeaveOneOut(),
         ).fit(x, column - column.mean())
@@ -124,7 +131,7 @@ def test_validation_rows_choose_the_setting_and_test_rows_score_it():
         return lambda x: x[:, 0] - threshold
 
     x = np.arange(10.0)[:, None]
-    train, validation, test = (Sample(x, x, np.sign(x[:, 0] - cut)) for cut in (1.5, 4.5, 7.5))
+    train, validation, test = (Dataset(x, x, np.sign(x[:, 0] - cut)) for cut in (1.5, 4.5, 7.5))
     choices = [{"threshold": cut} for cut in (1.5, 4.5, 7.5)]
     row = svm_tuning.tuned(stump, choices, "rbf", Split(train, test), validation)
     assert (row["threshold"], row["error"]) == (4.5, 0.3)

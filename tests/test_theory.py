@@ -5,13 +5,13 @@ from scipy.stats import binom
 from sklearn.svm import LinearSVC
 
 from lupi.errors import LupiError
-from lupi.evidence.intervals import interval
-from lupi.evidence.rates import slope, worst_case
-from lupi.studies import lambert_bound, load_study
-from lupi.theory import slacks
-from lupi.theory.bernstein import gap_bound
-from lupi.theory.linear import LinearModel
-from lupi.theory.marginal import MarginalModel
+from lupi.evaluation.evidence import interval
+from lupi.replication.studies import lambert_bound, load_study
+from lupi.replication.theory import slacks
+from lupi.replication.theory.bernstein import gap_bound
+from lupi.replication.theory.linear import LinearModel
+from lupi.replication.theory.marginal import MarginalModel
+from lupi.replication.theory.rates import slope, worst_case
 
 
 @pytest.mark.parametrize(
@@ -121,6 +121,6 @@ def test_the_bounds_placebo_gets_another_rows_z():
     true, mixed = (
         lambert_bound.rows(arm, cell, 400, "data") for arm in ("dropout", "dropout_shuffled")
     )
-    assert_allclose(true.z[:, 0], np.abs(true.x[:, 0]))
-    assert np.array_equal(true.x, mixed.x)
-    assert abs(np.corrcoef(true.z[:, 0], mixed.z[:, 0])[0, 1]) < 0.2
+    assert_allclose(true.Z[:, 0], np.abs(true.X[:, 0]))
+    assert np.array_equal(true.X, mixed.X)
+    assert abs(np.corrcoef(true.Z[:, 0], mixed.Z[:, 0])[0, 1]) < 0.2

@@ -18,7 +18,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from torch import nn
 
 from lupi import TRAMClassifier, TRAMRegressor
-from lupi.data import corrupted
+from lupi.datasets import corrupted
 from lupi.methods import tram
 from lupi.nets import MLP
 from lupi.nets.sharing import TRAM

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/lupi
-          key: data-${{ hashFiles('lupi/data/*.py') }}
+          key: data-${{ hashFiles('lupi/datasets/*.py') }}
           restore-keys: data-
       - if: runner.os == 'Windows'
         run: choco install make

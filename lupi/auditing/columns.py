@@ -5,10 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from lupi.auditing.names import spelled
 from lupi.auditing.reading.cells import CellError
@@ -16,9 +12,8 @@ from lupi.auditing.reading.columns import Reading, read_columns
 from lupi.auditing.reading.file import MAX_COLUMNS, MAX_ROWS
 from lupi.auditing.reading.missing import Codes
 from lupi.errors import InputError, LupiError
-from lupi.methods.inputs import as_pandas
+from lupi.tables import as_pandas
 
-MOST_LEVELS = 30
 # The variance of larger numbers could overflow.
 LARGEST = 1e100
 IN_PYTHON = (
@@ -102,30 +97,3 @@ def described(column: pd.Series) -> str:
         return f"0 or 1 (no or yes){gaps}"
     low, high = (spelled(float(f"{own:.6g}")) for own in (known.min(), known.max()))
     return f"numbers from {low} to {high}{gaps}"
-
-
-def encoder(frame: pd.DataFrame) -> ColumnTransformer:
-    """Return an unfitted transformer. A missing number becomes the median, and a flag."""
-    numbers = make_pipeline(
-        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
-        StandardScaler(),
-    )
-    labels = OneHotEncoder(
-        max_categories=MOST_LEVELS, handle_unknown="infrequent_if_exist", sparse_output=False
-    )
-    parts = [
-        ("numbers", numbers, list(frame.select_dtypes("float"))),
-        ("labels", labels, label_columns(frame)),
-    ]
-    return ColumnTransformer(parts).set_output(transform="default")
-
-
-def encoded_width(frame: pd.DataFrame) -> int:
-    """Return the most columns that `encoder` can make."""
-    widths = [
-        min(column.nunique(dropna=False), MOST_LEVELS)
-        if column.dtype == "category"
-        else 1 + column.hasnans
-        for _, column in frame.items()
-    ]
-    return int(np.sum(widths))

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lupi.auditing.names import METHODS, TASKS, cautions
 from lupi.errors import LupiError
+from lupi.methods.registry import METHODS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     roles.add_argument("--time", metavar="COL", help="train on earlier rows, test on later ones")
 
     test = parser.add_argument_group("the test")
-    test.add_argument("--task", type=str.lower, choices=TASKS, default="auto")
+    test.add_argument(
+        "--task", type=str.lower, choices=("auto", "classification", "regression"), default="auto"
+    )
     test.add_argument("--methods", metavar="NAME,NAME", help=f"some of {', '.join(METHODS)}")
     test.add_argument("--metric", type=str.lower, help="a scikit-learn scorer's name (AUC or R²)")
     test.add_argument("--margin", type=float, help="a negligible gain (0.01, for AUC and R²)")
@@ -70,9 +72,10 @@ def run(options: argparse.Namespace) -> None:
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
 
+    from lupi.auditing.names import cautions
     from lupi.auditing.run import audit
-    from lupi.runs.cluster import cluster
-    from lupi.runs.storage import write_atomically
+    from lupi.evaluation.cluster import cluster
+    from lupi.storage import write_atomically
 
     with cluster(options.scheduler):
         result = audit(

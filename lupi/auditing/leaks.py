@@ -18,10 +18,10 @@ R_INDEX_NAME = re.compile(r"X(\.\d+)?")
 TIES_BY_CHANCE, WIDEST_SPACING = 10, 10
 # The share of the target's variance that one column must explain, for a caution.
 ALMOST_ALL = {"classes": 0.85, "quantity": 0.95}
-FEWEST_STEPS, MOST_SORTED_ROWS = 20, 20_000
+MIN_STEPS, MAX_SORTED_ROWS = 20, 20_000
 # Repeated rows matter from these shares on, if chance would give less than half as many. Correlated
 # columns repeat an x more often than shuffled ones do, so that takes more.
-FEWEST_COPIED, FEWEST_REPEATED, FEWEST_CASES = 0.01, 0.1, 10
+MIN_COPIED, MIN_REPEATED, MIN_CASES = 0.01, 0.1, 10
 
 
 def is_the_target(column: pd.Series, target: Target) -> bool:
@@ -68,7 +68,7 @@ def giveaways(x: pd.DataFrame, target: Target, together: Array | None, seed: int
     stay `together` in the folds cannot give each other away.
     """
     rows = stream(seed, "giveaways").permutation(np.flatnonzero(~np.isnan(target.values)))
-    rows = rows[:MOST_SORTED_ROWS]
+    rows = rows[:MAX_SORTED_ROWS]
     y = target.values[rows][:, None]
     y = y if target.classes is None else (y == np.unique(y)).astype(float)
     notes: list[str] = []
@@ -82,7 +82,7 @@ def giveaways(x: pd.DataFrame, target: Target, together: Array | None, seed: int
             counted = alike  # the labels' order means nothing
         least = ALMOST_ALL["quantity" if target.classes is None else "classes"]
         if (
-            counted.sum() >= FEWEST_STEPS
+            counted.sum() >= MIN_STEPS
             and steps[counted].mean() / 2 < (1 - least) * y.var(axis=0).sum()
         ):
             notes.append(
@@ -123,17 +123,17 @@ def copies(
         return found > max(2, fewest * known.sum(), 2 * by_chance)
 
     copied, times = repeats(whole[known]), pd.Series(whole[known]).value_counts().to_numpy()
-    is_pasted = len(times) >= FEWEST_CASES and np.gcd.reduce(times) > 1 and copied > 0
+    is_pasted = len(times) >= MIN_CASES and np.gcd.reduce(times) > 1 and copied > 0
     # Where x, z and y each repeat far more often, as in a survey, correlation repeats rows.
     parts = [own_x, own_z, own_y]
     is_telling = 2 * copied > min(repeats(own[known]) for own in parts)
-    if is_pasted or (is_telling and is_beyond_chance(parts, FEWEST_COPIED)):
+    if is_pasted or (is_telling and is_beyond_chance(parts, MIN_COPIED)):
         note = (
             f"{copied:,} of the {known.sum():,} labelled rows are duplicates of others. No fold "
             "trains on a duplicate of a row that it tests. Delete them if they are a mistake."
         )
         return pd.factorize(whole)[0], [Caution(note)]
-    if len(pd.unique(own_x)) >= FEWEST_CASES and is_beyond_chance(by_column, FEWEST_REPEATED):
+    if len(pd.unique(own_x)) >= MIN_CASES and is_beyond_chance(by_column, MIN_REPEATED):
         note = (
             f"{repeats(own_x[known]):,} of the {known.sum():,} labelled rows repeat another's x, "
             "far more than its columns would by chance. If such rows are one case, the scores are "

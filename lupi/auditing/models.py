@@ -18,12 +18,15 @@ from lupi.auditing.reading.missing import without_codes
 from lupi.errors import InputError
 
 
-def _has(method: str) -> Callable[["InOwnLabels"], bool]:
+def _has(method: str) -> Callable[["Relabelled"], bool]:
     return lambda self: hasattr(self.estimator, method)
 
 
-class InOwnLabels(BaseEstimator):
-    """An estimator that was fitted to the classes' positions. `classes` is None for regression."""
+class Relabelled(BaseEstimator):
+    """Gives the caller's labels for an estimator that was fitted to their numbers, 0, 1, 2...
+
+    `classes` is None for regression.
+    """
 
     def __init__(self, estimator: Any, classes: Array | None) -> None:
         self.estimator = estimator
@@ -65,8 +68,11 @@ class InOwnLabels(BaseEstimator):
         return tags
 
 
-class Deployed(InOwnLabels):
-    """The same behind its fitted encoder. `template` is the x that was used, with no rows."""
+class Deployed(Relabelled):
+    """A model that reads and encodes the caller's columns, and predicts in the caller's labels.
+
+    `template` is the x that it was trained on, with no rows.
+    """
 
     source: Source | None = None  # for a saved model that has none
 

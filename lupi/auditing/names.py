@@ -1,23 +1,18 @@
-"""What the audit calls its models and values. This loads nothing, so that `--help` is quick."""
+"""What the audit calls its models and values."""
 
 import re
 
-TASKS = ("auto", "classification", "regression")
-METHODS = {
-    "distillation-z": "distillation from z",
-    "distillation-xz": "distillation from x and z",
-    "tram": "TRAM",
-    "svm-plus": "SVM+",
-    "margin-transfer": "margin transfer",
+from lupi.evaluation.fitting import SEES_XZ, SEES_Z
+from lupi.evaluation.placebos import NONE, PLACEBOS, REAL, Arm
+from lupi.evaluation.plan import BOOSTING, LINEAR
+from lupi.methods.registry import METHODS
+
+YOUR_MODEL = "your model"
+ORDINARY = (LINEAR, BOOSTING, YOUR_MODEL)
+# What a model was given, as the audit's results and format 1 of its JSON spell it.
+GIVEN = {NONE: "x", REAL: "z in training", SEES_XZ: SEES_XZ, SEES_Z: SEES_Z} | {
+    name: placebo.label for name, placebo in PLACEBOS.items()
 }
-LINEAR, BOOSTING, OWN_MODEL = "linear model", "gradient boosting", "your model"
-
-# What a model was given, besides the placebos. A method that is given X_ONLY is its own twin.
-X_ONLY, REAL_Z = "x", "z in training"
-SEES_XZ, SEES_Z = "x and z at prediction", "z at prediction"
-
-# A model's name, and what it was given.
-Arm = tuple[str, str]
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key)$|^index$)|[a-z]I[dD]$")
 
@@ -32,13 +27,13 @@ def cautions(notes: list[str]) -> tuple[str, ...]:
 
 def label(arm: Arm) -> str:
     name, given = arm
-    if name in (LINEAR, BOOSTING, OWN_MODEL):
-        own = "the linear model" if name == LINEAR else name
-        return f"{own} on {given.removesuffix(' at prediction')}"
-    title = METHODS.get(name, name)
-    if given == X_ONLY:
+    if name in ORDINARY:
+        model = "the linear model" if name == LINEAR else name
+        return f"{model} on {GIVEN[given].removesuffix(' at prediction')}"
+    title = METHODS[name].title if name in METHODS else name
+    if given == NONE:
         return f"the twin of {title}"
-    return title if given == REAL_Z else f"{title} with {given}"
+    return title if given == REAL else f"{title} with {GIVEN[given]}"
 
 
 def spelled(cell: object) -> str:

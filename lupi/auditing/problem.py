@@ -14,37 +14,35 @@ from lupi.auditing.reading.columns import LABELS, Reading
 from lupi.auditing.reading.missing import Codes, without_codes
 from lupi.auditing.screening import screen, screen_target
 from lupi.auditing.target import Target, read_target, require_each_class, require_labels
+from lupi.datasets.dataset import Dataset
 from lupi.errors import InputError
+from lupi.evaluation.encoding import encoded_width
+from lupi.evaluation.splits import has_label
 from lupi.seeds import stream
+from lupi.tables import require_same_rows
 
 # Rows × encoded columns × classes, since distillation repeats each row for each class.
-MOST_CELLS = 30_000_000
+MAX_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
 class Problem:
-    """x and z are indexed by their rows' positions in the caller's X, which has `width` columns.
+    """`data` has the target's values for y, and groups and time as ranks. Its X and Z are indexed
+    by their rows' positions in the caller's X, which has `width` columns.
 
     Rows that are copies of each other share a number in `copies`. `read_as` describes each column.
     """
 
-    x: pd.DataFrame
-    z: pd.DataFrame
+    data: Dataset
     target: Target
     width: int
-    groups: Array | None = None
-    time: Array | None = None
     notes: tuple[str, ...] = ()
     copies: Array | None = None
     source: columns.Source | None = None
     read_as: dict[str, str] = field(default_factory=dict)
 
     @property
-    def y(self) -> Array:
-        return self.target.values
-
-    @property
-    def classify(self) -> bool:
+    def is_classification(self) -> bool:
         return self.target.classes is not None
 
     @property
@@ -54,16 +52,13 @@ class Problem:
 
     @property
     def labelled(self) -> Array:
-        return np.flatnonzero(~np.isnan(self.y))
+        return np.flatnonzero(has_label(self.data))
 
     def take(self, rows: Array) -> "Problem":
         return replace(
             self,
-            x=self.x.iloc[rows],
-            z=self.z.iloc[rows],
-            target=self.target._replace(values=self.y[rows]),
-            groups=None if self.groups is None else self.groups[rows],
-            time=None if self.time is None else self.time[rows],
+            data=self.data.take(rows),
+            target=self.target._replace(values=self.data.y[rows]),
             copies=None if self.copies is None else self.copies[rows],
         )
 
@@ -96,22 +91,21 @@ def read_problem(
         notes.append(f"Both x and z have {_listed(shared)}, so the models need it at prediction.")
     if z[~np.isnan(target.values)].nunique(dropna=False).max() == 1:
         notes.append(Caution("Every privileged column is constant in the labelled rows."))
-    ranks = {role: _order(frames[role], role) for role in ("groups", "time") if role in frames}
+    ranks: dict[str, Any] = {
+        role: _order(frames[role], role) for role in ("groups", "time") if role in frames
+    }
     copies, on_copies = leaks.copies(x, z, target.values, dates, ranks.get("groups"), seed)
     notes += on_copies + leaks.giveaways(x, target, ranks.get("groups", copies), seed)
     problem = Problem(
-        x,
-        z,
+        Dataset(x, z, target.values, **ranks, task=target.task),
         target,
         frames["X"].shape[1],
-        ranks.get("groups"),
-        ranks.get("time"),
         tuple(notes),
         copies,
         columns.Source(list(frames["X"].columns), readings, codes),
         {target.name: columns.described(y[target.name]), **x_read_as, **z_read_as},
     )
-    return _within_memory(_with_something_to_teach(problem), seed)
+    return _within_memory(_without_empty_rows(problem), seed)
 
 
 def _codes(missing: Any, names: list[Any]) -> Codes:
@@ -125,9 +119,9 @@ def _codes(missing: Any, names: list[Any]) -> Codes:
     }
 
 
-def _with_something_to_teach(problem: Problem) -> Problem:
-    """A teacher would label these rows from an imputed z, and mislead its student."""
-    bare = np.isnan(problem.y) & problem.z.isna().all(axis=1).to_numpy()
+def _without_empty_rows(problem: Problem) -> Problem:
+    """Drop rows with neither a label nor any z. A teacher would label them from an imputed z."""
+    bare = np.isnan(problem.data.y) & problem.data.Z.isna().all(axis=1).to_numpy()
     if not bare.any():
         return problem
     note = f"Rows with neither a label nor any z are left out: {bare.sum():,}."
@@ -135,18 +129,12 @@ def _with_something_to_teach(problem: Problem) -> Problem:
 
 
 def _require_same_rows(frames: dict[str, pd.DataFrame], given: dict[str, Any]) -> None:
-    rows = frames["X"].index
+    # Only an index that the caller gave can be in another order.
+    is_indexed = {name: isinstance(part, pd.DataFrame | pd.Series) for name, part in given.items()}
+    require_same_rows({n: frame if is_indexed[n] else frame.index for n, frame in frames.items()})
     for name, frame in frames.items():
-        if len(frame) != len(rows):
-            raise InputError(f"{name} has {len(frame):,} rows, but X has {len(rows):,}.")
         if name not in ("X", "privileged") and frame.shape[1] != 1:
             raise InputError(f"{name} must be one column, got {frame.shape[1]}.")
-        indexed = all(isinstance(given[own], pd.DataFrame | pd.Series) for own in ("X", name))
-        if indexed and not frame.index.equals(rows) and frame.index.isin(rows).all():
-            raise InputError(
-                f"{name} has the index of X in another order. Rows are matched by position, so "
-                "align them first."
-            )
 
 
 def _order(frame: pd.DataFrame, role: str) -> Array:
@@ -164,12 +152,12 @@ def _order(frame: pd.DataFrame, role: str) -> Array:
 
 
 def _within_memory(problem: Problem, seed: int) -> Problem:
-    width = columns.encoded_width(problem.x) + columns.encoded_width(problem.z)
-    most, rows = MOST_CELLS // (width * problem.n_classes), len(problem.y)
+    width = encoded_width(problem.data.X) + encoded_width(problem.data.Z)
+    most, rows = MAX_CELLS // (width * problem.n_classes), len(problem.data.y)
     if rows <= most:
         return problem
     order = stream(seed, "subsample").permutation(rows)
-    labelled_first = order[np.argsort(np.isnan(problem.y[order]), kind="stable")]
+    labelled_first = order[np.argsort(np.isnan(problem.data.y[order]), kind="stable")]
     sample = problem.take(np.sort(labelled_first[:most]))
     note = (
         f"To bound its memory, the audit uses a random {most:,} of the {rows:,} rows, taking "

@@ -15,7 +15,7 @@ from lupi.errors import InputError
 from lupi.methods.labels import has_lone_minus_one
 
 # The share of labelled rows that may have no x at all, or no z, without a caution.
-MOST_BARE = 0.2
+MAX_BARE = 0.2
 ONE_ROW_A_CASE = "If a case's values stand on several rows, as with repeating forms, join them."
 
 
@@ -60,7 +60,7 @@ def screen(
     notes += doubts(given, read)
     for name, column in read.select_dtypes(exclude="category").items():
         notes += _on_codes(name, likely_codes(column), "a value")
-    if (bare := kept[labelled].isna().all(axis=1)).mean() > MOST_BARE:
+    if (bare := kept[labelled].isna().all(axis=1)).mean() > MAX_BARE:
         count = f"{bare.sum():,} of the {len(bare):,} labelled rows"
         notes.append(Caution(f"{count} have no {role} value at all. {ONE_ROW_A_CASE}"))
     return Screened(kept, notes, read_as)

@@ -7,12 +7,10 @@ import pandas as pd
 
 from lupi.arrays import Array
 from lupi.auditing.columns import numbers_and_labels
-from lupi.auditing.names import TASKS
+from lupi.datasets.dataset import CLASSIFICATION, REGRESSION, check_task, infer_task
 from lupi.errors import InputError
 
-FEWEST_LABELS, FEWEST_IN_CLASS, MOST_CLASSES = 30, 5, 50
-# Whole numbers with more values than this are taken for a quantity.
-MOST_NUMBERED_CLASSES = 10
+MIN_LABELS, MIN_IN_CLASS, MAX_CLASSES = 30, 5, 50
 
 
 class Target(NamedTuple):
@@ -23,28 +21,28 @@ class Target(NamedTuple):
     classes: Array | None
     is_yes_or_no: bool = False
 
+    @property
+    def task(self) -> str:
+        return REGRESSION if self.classes is None else CLASSIFICATION
+
 
 def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
     """`read` is what `columns.read` made of the caller's `frame`."""
-    if task not in TASKS:
-        raise InputError(f"task must be one of {', '.join(TASKS)}, got {task!r}.")
+    check_task(task)
     name = frame.columns[0]
     column = numbers_and_labels(read).iloc[:, 0]
     known, is_text = column.dropna(), column.dtype == "category"
     require_labels(len(known), name)
     if known.nunique() == 1:
         raise InputError(f"The target {name!r} has only one class or value: nothing to predict.")
-    if task == "auto":
-        numbered = is_text or (known.nunique() <= MOST_NUMBERED_CLASSES and not (known % 1).any())
-        task = "classification" if numbered or known.nunique() == 2 else "regression"
-    if task == "regression":
+    if (infer_task(known) if task == "auto" else task) == REGRESSION:
         if is_text:
             raise InputError(f"Regression needs numbers, and {name!r} holds {known.iloc[0]!r}.")
         return Target(name, column.to_numpy(), None)
 
-    if known.nunique() > MOST_CLASSES:
+    if known.nunique() > MAX_CLASSES:
         raise InputError(
-            f"The target {name!r} has {known.nunique():,} classes, and the limit is {MOST_CLASSES}."
+            f"The target {name!r} has {known.nunique():,} classes, and the limit is {MAX_CLASSES}."
         )
     codes = pd.factorize(column, sort=True)[0]
     # Each class keeps the spelling of its first row.
@@ -57,9 +55,9 @@ def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
 
 
 def require_labels(count: int, name: str) -> None:
-    if count < FEWEST_LABELS:
+    if count < MIN_LABELS:
         raise InputError(
-            f"Too few rows: {count} have a value of {name!r}, and an audit needs {FEWEST_LABELS}."
+            f"Too few rows: {count} have a value of {name!r}, and an audit needs {MIN_LABELS}."
         )
 
 
@@ -67,11 +65,11 @@ def require_each_class(target: Target) -> None:
     if target.classes is None:
         return
     for code, label in enumerate(target.classes.tolist()):
-        if (count := np.sum(target.values == code)) < FEWEST_IN_CLASS:
+        if (count := np.sum(target.values == code)) < MIN_IN_CLASS:
             fixes = "Correct, merge or drop it, or declare it as missing."
             if target.classes.dtype.kind in "iuf":
                 fixes += " If the target is a quantity, set the task to regression."
             raise InputError(
                 f"Class {label!r} of {target.name!r} has too few rows: {count}, and each needs "
-                f"{FEWEST_IN_CLASS}. {fixes}"
+                f"{MIN_IN_CLASS}. {fixes}"
             )

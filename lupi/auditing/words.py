@@ -1,10 +1,11 @@
 """The audit's answers, in plain words."""
 
-import math
-
-from lupi.auditing.judge import Comparison, Judge
-from lupi.auditing.names import REAL_Z, label
-from lupi.evidence.intervals import Interval, typeset
+from lupi.auditing.names import GIVEN, label
+from lupi.auditing.verdict import best_over_ordinary, overall
+from lupi.evaluation.evidence import Interval, typeset
+from lupi.evaluation.fitting import SEES_XZ, SEES_Z
+from lupi.evaluation.gains import Contrast, PairedScores, digits
+from lupi.evaluation.placebos import REAL, Arm
 
 HEADLINES = {
     "transfer": "z helps: a method carries some of it over to a model that needs only x.",
@@ -20,23 +21,20 @@ MORE_LABELS = "Would more labels do as much?"
 REPLIES = {"better": "Yes.", "worse": "No.", "same": "No.", "unclear": "Not clearly."}
 
 
-def digits(margin: float) -> str:
-    """Return a format that shows a tenth of the margin."""
-    return f".{max(3, 1 - math.floor(math.log10(margin or 1)))}f"
-
-
-def answers(judge: Judge) -> dict[str, str]:
-    informative = judge.informative()
+def answers(paired: PairedScores) -> dict[str, str]:
+    informative = best_over_ordinary(paired, SEES_XZ, SEES_Z)
     return {
-        GIVEN_Z: f"{REPLIES[informative.outcome]} {_against(judge, informative)}",
-        CARRIED: _carried(judge),
-        DEPLOY: _deploy(judge),
+        GIVEN_Z: f"{REPLIES[informative.outcome]} {_against(paired, informative)}",
+        CARRIED: _carried(paired),
+        DEPLOY: _deploy(paired),
     }
 
 
-def more_labels(judge: Judge, best: Comparison, doubling: Interval, half: int, whole: int) -> str:
+def more_labels(
+    paired: PairedScores, best: Contrast, doubling: Interval, half: int, whole: int
+) -> str:
     """`doubling` is what the best ordinary model gains from the second half of the labels."""
-    spec = digits(judge.margin)
+    spec = digits(paired.margin)
     doubled = f"Going from {half:,} to {whole:,} labels gave {label(best.other)} {doubling:+{spec}}"
     if best.outcome != "better":
         return f"No method has a clear lead to match. {doubled}."
@@ -51,35 +49,35 @@ def more_labels(judge: Judge, best: Comparison, doubling: Interval, half: int, w
     )
 
 
-def _against(judge: Judge, comparison: Comparison) -> str:
-    (arm, other, gain, _), spec = comparison, digits(judge.margin)
+def _against(paired: PairedScores, contrast: Contrast) -> str:
+    (arm, other, gain, _), spec = contrast, digits(paired.margin)
     return (
-        f"The best is {label(arm)}, at {typeset(judge.mean(arm), spec)}. "
-        f"Without z it is {label(other)}, at {typeset(judge.mean(other), spec)}: "
+        f"The best is {label(arm)}, at {typeset(paired.mean(arm), spec)}. "
+        f"Without z it is {label(other)}, at {typeset(paired.mean(other), spec)}: "
         f"a difference of {gain:+{spec}}."
     )
 
 
-def _carried(judge: Judge) -> str:
-    verdict, judged, spec = judge.overall(), judge.methods(), digits(judge.margin)
+def _carried(paired: PairedScores) -> str:
+    verdict, results, spec = overall(paired), paired.methods(), digits(paired.margin)
     if verdict == "no_gain":
-        return f"No. Every method's gain over its x-only twin lies below {judge.margin:g}."
+        return f"No. Every method's gain over its x-only twin lies below {paired.margin:g}."
     if verdict == "harm":
         return "No. Every method loses to its x-only twin."
-    alike = [(name, REAL_Z) for name, own in judged.items() if own.verdict == verdict]
-    _, twin, placebo = judged[judge.best(alike)[0]]
+    alike = [Arm(name, REAL) for name, result in results.items() if result.verdict == verdict]
+    _, twin, placebo = results[paired.best(alike).method]
     reply = {"transfer": "Yes.", "method_effect": "Not that we can show."}.get(verdict, "Unclear.")
     return (
         f"{reply} Against its x-only twin, {label(twin.arm)} gains {twin.gain:+{spec}}, and "
-        f"against its closest placebo, {placebo.other[1]}, {placebo.gain:+{spec}}."
+        f"against its closest placebo, {GIVEN[placebo.other.given]}, {placebo.gain:+{spec}}."
     )
 
 
-def _deploy(judge: Judge) -> str:
-    best = judge.deployable()
+def _deploy(paired: PairedScores) -> str:
+    best = best_over_ordinary(paired, REAL)
     reply = REPLIES[best.outcome]
-    if best.outcome == "better" and judge.methods()[best.arm[0]].verdict != "transfer":
+    if best.outcome == "better" and paired.methods()[best.arm.method].verdict != "transfer":
         reply = "It leads, but z is not shown to be the cause."
-    elif best.outcome == "better" and best.gain.mean < judge.margin:
+    elif best.outcome == "better" and best.gain.mean < paired.margin:
         reply = "It leads, but probably by less than the margin."
-    return f"{reply} {_against(judge, best)}"
+    return f"{reply} {_against(paired, best)}"

@@ -1,4 +1,4 @@
-"""Fitting a caller's model, whatever its library, as its own `fit` means it to be fitted."""
+"""Fitting a caller's model, whatever its library."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,13 +9,15 @@ import numpy as np
 from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from lupi.arrays import Array
-from lupi.methods.inputs import Table, count_rows, stacked
-from lupi.methods.lessons import Lesson
+from lupi.methods.weighted_labels import WeightedLabels
+from lupi.tables import Table, count_rows, stacked
 
 Arguments = dict[str, Any]
 # Takes an unfitted model, its table and the arguments of its `fit`, and returns a fitted model.
@@ -26,9 +28,9 @@ Outcome = TypeVar("Outcome")
 VALIDATION = re.compile(r"(^|_)e?val(_|$)")
 
 
-def fit_lesson(model: Any, X: Table, lesson: Lesson, arguments: Arguments) -> Any:
-    """Return a clone, fitted to the lesson. A `sample_weight` multiplies its weights."""
-    rows, targets, weights = lesson.copies()
+def fit_weighted(model: Any, X: Table, weighted: WeightedLabels, arguments: Arguments) -> Any:
+    """Return a clone, fitted to these labels. A `sample_weight` multiplies their weights."""
+    rows, targets, weights = weighted.copies()
     arguments = _of_rows(arguments, rows, count_rows(X))
     if np.any(weights != 1):
         arguments["sample_weight"] = weights * arguments.get("sample_weight", 1)
@@ -45,16 +47,16 @@ def fit_last_step(
     The transformers are then those of a model with no teacher. Any other model, or a pipeline
     that resamples its rows, goes to `finish` whole.
     """
-    if not _opens(model):
+    if not _is_plain_pipeline(model):
         return finish(model, X, arguments)
     pipeline, known = fresh(model), _of_rows(arguments, labelled, count_rows(X))
     name, last = pipeline.steps[-1]
-    pipeline.steps[-1] = name, (stand_in := _StandIn(last))
+    pipeline.steps[-1] = name, (recorder := _ArgumentRecorder(last))
     by_prefix = any("__" in key for key in known)
     routing = get_config()["enable_metadata_routing"] and not by_prefix
     with config_context(enable_metadata_routing=routing):
         pipeline.fit(_take(X, labelled), labels, **known)
-    pipeline.steps[-1], (table, passed) = (name, last), stand_in.given_
+    pipeline.steps[-1], (table, passed) = (name, last), recorder.given_
     if len(others := np.setdiff1d(np.arange(count_rows(X)), labelled)):
         rest = _take(X, others)
         table = stacked(table, pipeline[:-1].transform(rest) if len(pipeline) > 1 else rest)
@@ -73,9 +75,28 @@ def fresh(model: Any) -> Any:
         return deepcopy(model)
 
 
+def seeded(model: Any, seed: int) -> Any:
+    """Return a copy to fit, in which every `random_state` that is None is `seed`."""
+    parameters = model.get_params().items()
+    free = [key for key, value in parameters if key.endswith("random_state") and value is None]
+    return fresh(model).set_params(**dict.fromkeys(free, seed)) if free else fresh(model)
+
+
+def standardised_linear(is_classifier: bool) -> Pipeline:
+    """Return the default of every method that takes a caller's model."""
+    linear = LogisticRegression(max_iter=1000) if is_classifier else Ridge()
+    return make_pipeline(StandardScaler(), linear)
+
+
+def require_kind(model: Any, is_classifier: bool, role: str) -> None:
+    kind = "classifier" if is_classifier else "regressor"
+    if not hasattr(model, "fit") or get_tags(model).estimator_type != kind:
+        raise ValueError(f"{role} must be a scikit-learn {kind}, got {model!r}.")
+
+
 def last_step(model: Any) -> Any:
     """Return the model that `fit_last_step` finishes."""
-    return last_step(model[-1]) if _opens(model) else model
+    return last_step(model[-1]) if _is_plain_pipeline(model) else model
 
 
 def is_frozen(model: Any) -> bool:
@@ -95,19 +116,19 @@ def first_that_works(attempt: Callable[[Way], Outcome], ways: Iterable[Way]) -> 
     raise errors[0]
 
 
-def _opens(model: Any) -> bool:
+def _is_plain_pipeline(model: Any) -> bool:
     return isinstance(model, Pipeline) and not any(
         hasattr(step, "fit_resample") for _, step in model.steps[:-1]
     )
 
 
-class _StandIn(BaseEstimator):
+class _ArgumentRecorder(BaseEstimator):
     """Takes a last step's place, and keeps what the pipeline hands it."""
 
     def __init__(self, step: Any) -> None:
         self.step = step
 
-    def fit(self, X: Table, y: Array, **arguments: Any) -> "_StandIn":
+    def fit(self, X: Table, y: Array, **arguments: Any) -> "_ArgumentRecorder":
         self.given_ = X, arguments
         return self
 
@@ -128,4 +149,7 @@ def _of_rows(arguments: Arguments, rows: Array, n_rows: int) -> Arguments:
         sized = isinstance(value, list | tuple) or len(getattr(value, "shape", ()))
         return bool(sized) and not VALIDATION.search(key) and count_rows(value) == n_rows
 
-    return {key: _take(own, rows) if is_by_row(key, own) else own for key, own in arguments.items()}
+    return {
+        key: _take(value, rows) if is_by_row(key, value) else value
+        for key, value in arguments.items()
+    }

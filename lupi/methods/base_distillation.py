@@ -1,6 +1,5 @@
 """What the distillation classifier and regressor share."""
 
-import warnings
 from abc import ABCMeta, abstractmethod
 from functools import cache
 from inspect import signature
@@ -8,10 +7,9 @@ from numbers import Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_consistent_length, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
@@ -22,19 +20,15 @@ from lupi.methods.any_model import (
     first_that_works,
     fit_last_step,
     last_step,
+    require_kind,
+    standardised_linear,
 )
-from lupi.methods.inputs import (
-    Table,
-    as_privileged,
-    as_table,
-    count_rows,
-    is_documents,
-    side_by_side,
-)
+from lupi.methods.inputs import as_privileged, as_table, warn_of_no_privileged
 from lupi.methods.labels import Labels, Spelling, labelled_rows, numbered, numbered_too
-from lupi.methods.lessons import Lesson
-from lupi.methods.student import DRAWS, ROUNDED, WEIGHTS, Student, fit_student
-from lupi.methods.teacher import fit_teacher, teach_from, warn_if_unweighted
+from lupi.methods.student import DRAWS, ROUNDED, WEIGHTS, FittedStudent, fit_student
+from lupi.methods.teacher import fit_teacher, warn_if_unweighted, with_teacher_inputs
+from lupi.methods.weighted_labels import WeightedLabels
+from lupi.tables import Table, count_rows, is_documents, side_by_side
 
 Folds = list[tuple[Array, Array]]
 
@@ -98,25 +92,24 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             if self.student is None:  # so that a weight of 2 is the row twice
                 arguments["standardscaler__sample_weight"] = weights
         if privileged is None:
-            warnings.warn(
-                "fit got no `privileged`, so the student learns from X and y alone.", stacklevel=2
-            )
+            warn_of_no_privileged("the student learns from X and y alone")
             self.teacher_, self.soft_labels_ = None, None
         else:
             teacher, folds = self._or_default(self.teacher), self._folds(known)
             if weights is not None:
                 warn_if_unweighted(teacher)
-            self.teacher_, self.soft_labels_ = teach_from(
+            self.teacher_, self.soft_labels_ = with_teacher_inputs(
                 as_privileged(privileged, count_rows(X)),
                 teacher,
                 lambda z: first_that_works(
-                    lambda spell: self._teach(X, z, known, folds, spell, weights),
+                    lambda spell: self._fit_teacher(X, z, known, folds, spell, weights),
                     self._spellings(known),
                 ),
                 scale=self.scale_privileged,
             )
         self.student_, self.soft_labels_as_, reason = first_that_works(
-            lambda spell: self._learn(X, known, spell, weights, arguments), self._spellings(known)
+            lambda spell: self._fit_student(X, known, spell, weights, arguments),
+            self._spellings(known),
         )
         self._warn_of_limits(reason)
         return self
@@ -134,7 +127,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
                 request.fit.add_request(param=name, alias=True)
         return request
 
-    def _teach(
+    def _fit_teacher(
         self,
         X: Table,
         z: Table,
@@ -146,7 +139,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         """Return the teacher of all labelled rows, and a soft label for every row."""
         view = side_by_side(X, z) if self.teacher_sees == "xz" else z
 
-        def taught(part: Any, asked: Table) -> tuple[Any, Array]:
+        def teacher_on(part: Any, asked: Table) -> tuple[Any, Array]:
             rows, labels = known.rows[part], known.values[part]
             teacher = fit_teacher(
                 self._or_default(self.teacher),
@@ -156,9 +149,9 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             )
             return teacher, self._soft_labels(teacher, asked, labels)
 
-        teacher, soft = taught(slice(None), view)
+        teacher, soft = teacher_on(slice(None), view)
         for fit, test in folds:
-            soft[known.rows[test]] = taught(fit, _safe_indexing(view, known.rows[test]))[1]
+            soft[known.rows[test]] = teacher_on(fit, _safe_indexing(view, known.rows[test]))[1]
         if not np.isfinite(soft).all():
             raise ValueError("Some of its predictions are not finite numbers.")
         return teacher, soft
@@ -175,27 +168,27 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             raise ValueError("cv must hold out every labelled row exactly once.")
         return folds
 
-    def _learn(
+    def _fit_student(
         self, X: Table, known: Labels, spell: Spelling, weights: Array | None, arguments: Arguments
-    ) -> Student:
-        lessons = cache(lambda form: self._lesson(known, count_rows(X), spell, form))
+    ) -> FittedStudent:
+        labels_for = cache(lambda form: self._weighted_labels(known, count_rows(X), spell, form))
         form = self.soft_labels_as
         if form == "auto" and self.student is None:  # the default is known to honour weights
             form = WEIGHTS
-        finished: list[Student] = []
+        finished: list[FittedStudent] = []
 
         def finish(step: Any, table: Table, passed: Arguments) -> Any:
             if weights is not None:
                 passed = {**passed, "sample_weight": weights * passed.get("sample_weight", 1)}
-            finished.append(fit_student(step, table, lessons, passed, form))
+            finished.append(fit_student(step, table, labels_for, passed, form))
             return finished[0].model
 
-        own = numbered_too(arguments, known.values) if spell is numbered else arguments
+        spelled = numbered_too(arguments, known.values) if spell is numbered else arguments
         student = self._or_default(self.student)
-        whole = fit_last_step(student, X, known.rows, spell(known.values), own, finish)
+        whole = fit_last_step(student, X, known.rows, spell(known.values), spelled, finish)
         return finished[0]._replace(model=whole)
 
-    def _taught(self, n_rows: int) -> tuple[float, Any]:
+    def _imitation_and_soft_labels(self, n_rows: int) -> tuple[float, Any]:
         """Return λ and the soft labels. The twin has neither."""
         if self.soft_labels_ is None:
             return 0.0, np.zeros((n_rows, 1))
@@ -218,11 +211,8 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             raise ValueError(f"imitation must be between 0 and 1, got {self.imitation!r}.")
         if self.soft_labels_as not in (forms := ("auto", WEIGHTS, ROUNDED, DRAWS)):
             raise ValueError(f"soft_labels_as must be one of {forms}, got {self.soft_labels_as!r}.")
-        kind = get_tags(self._default()).estimator_type
         for role in ("teacher", "student"):
-            estimator = self._or_default(getattr(self, role))
-            if not hasattr(estimator, "fit") or get_tags(estimator).estimator_type != kind:
-                raise ValueError(f"{role} must be a scikit-learn {kind}, got {estimator!r}.")
+            require_kind(self._or_default(getattr(self, role)), is_classifier(self), role)
         if isinstance(last_step(self.student), FrozenEstimator):
             raise ValueError("The student is frozen, so it cannot learn. Only a teacher may be.")
 
@@ -238,7 +228,12 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         return known
 
     def _or_default(self, estimator: Any) -> Any:
-        return self._default() if estimator is None else estimator
+        # The tags, which `is_classifier` reads, depend on this.
+        return (
+            standardised_linear(isinstance(self, ClassifierMixin))
+            if estimator is None
+            else estimator
+        )
 
     def _to_score(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array | None]:
         """Return the labelled rows' labels, predictions and weights."""
@@ -256,21 +251,20 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         return tags
 
     @abstractmethod
-    def _default(self) -> Pipeline: ...
-
-    @abstractmethod
     def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array: ...
 
     @abstractmethod
     def _spellings(self, known: Labels) -> list[Spelling]:
-        """Return the ways in which to offer labels to a model, the caller's own first."""
+        """Return the ways in which to offer labels to a model, as given first."""
 
     @abstractmethod
     def _soft_labels(self, teacher: Any, view: Table, labels: Array) -> Array:
-        """Ask a teacher that was fitted to `labels`, in some spelling."""
+        """Return the teacher's soft labels. It was fitted to `labels`, or to their numbers."""
 
     @abstractmethod
-    def _lesson(self, known: Labels, n_rows: int, spell: Spelling, form: str) -> Lesson:
+    def _weighted_labels(
+        self, known: Labels, n_rows: int, spell: Spelling, form: str
+    ) -> WeightedLabels:
         """Blend hard and soft labels. An unlabelled row has the soft one only, and so weighs λ."""
 
     @abstractmethod

@@ -6,19 +6,15 @@ from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import accuracy_score, r2_score
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import assert_all_finite, check_array
 from sklearn.utils.metaestimators import available_if
 
 from lupi.arrays import Array
+from lupi.errors import MinusOneWarning
 from lupi.methods.any_model import is_frozen, last_step
 from lupi.methods.base_distillation import BaseDistillation
-from lupi.methods.inputs import Table
 from lupi.methods.labels import (
     MINUS_ONE,
     Labels,
@@ -28,8 +24,10 @@ from lupi.methods.labels import (
     numbered,
     positions_in,
 )
-from lupi.methods.lessons import Lesson, sharpened
+from lupi.methods.soft_targets import blend, soften
 from lupi.methods.student import DRAWS
+from lupi.methods.weighted_labels import WeightedLabels, sharpened
+from lupi.tables import Table
 
 # What scikit-learn and the boosting libraries call a model's loss.
 LOSS_PARAMETERS = ("loss", "objective", "loss_function")
@@ -150,9 +148,6 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         if not (isinstance(self.temperature, Real) and 0 < self.temperature < np.inf):
             raise ValueError(f"temperature must be a number above 0, got {self.temperature!r}.")
 
-    def _default(self) -> Pipeline:
-        return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-
     def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array:
         if labels.dtype.kind == "f":
             assert_all_finite(labels, input_name="y")
@@ -179,17 +174,19 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
             raise ValueError(f"Its classes are {teacher.classes_}, and those of y are {met}.")
         logits = np.full((len(scores), len(self.classes_)), -np.inf)
         logits[:, np.searchsorted(self.classes_, met)[_columns(teacher, met)]] = scores
-        return np.asarray(softmax(logits / self.temperature, axis=1))
+        return soften(logits, self.temperature)
 
-    def _lesson(self, known: Labels, n_rows: int, spell: Spelling, form: str) -> Lesson:
-        # The loss is linear in its target, so (1 - λ) hard + λ soft is one blended target.
-        imitation, soft = self._taught(n_rows)
+    def _weighted_labels(
+        self, known: Labels, n_rows: int, spell: Spelling, form: str
+    ) -> WeightedLabels:
+        imitation, soft = self._imitation_and_soft_labels(n_rows)
         codes = numbered(known.values)
         if form == DRAWS and imitation:
             soft = sharpened(soft, known.rows, codes)
-        shares = imitation * soft * np.ones(len(self.classes_))
-        shares[known.rows, codes] += 1 - imitation
-        return Lesson(spell(self.classes_), shares)
+        hard = np.zeros((n_rows, len(self.classes_)))
+        hard[known.rows, codes] = 1
+        shares, _ = blend(hard, soft, 1 - imitation, imitation)
+        return WeightedLabels(spell(self.classes_), shares)
 
     def _warn_of_limits(self, reason: str) -> None:
         if reason:
@@ -204,9 +201,9 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
 
 def _columns(model: Any, classes: Array) -> Array:
     """Return the position among `classes` of each column of a fitted model's output."""
-    own = getattr(model, "classes_", classes)
-    named = positions_in(classes, own)
-    return np.asarray(own, dtype=int) if named is None else named
+    fitted_classes = getattr(model, "classes_", classes)
+    named = positions_in(classes, fitted_classes)
+    return np.asarray(fitted_classes, dtype=int) if named is None else named
 
 
 class DistillationRegressor(RegressorMixin, BaseDistillation):
@@ -252,27 +249,27 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
         labels, predicted, weights = self._to_score(X, y, sample_weight)
         return float(r2_score(labels, predicted, sample_weight=weights))
 
-    def _default(self) -> Pipeline:
-        return make_pipeline(StandardScaler(), Ridge())
-
     def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array:
         values = np.asarray(check_array(labels, ensure_2d=False, dtype=float, input_name="y"))
         if lacks_unlabelled and np.sum(values == -1) > 1 and values.min() == -1:
-            warnings.warn(MINUS_ONE.format("value"), stacklevel=3)
+            warnings.warn(MINUS_ONE.format("value"), MinusOneWarning, stacklevel=3)
         return values
 
     def _spellings(self, known: Labels) -> list[Spelling]:
         # A student of counts refuses the negative ones that a teacher may predict.
         low, high = known.values.min(), known.values.max()
-        return [as_given, lambda own: np.where((low <= own) & (own <= high), own, np.nan)]
+        return [as_given, lambda y: np.where((low <= y) & (y <= high), y, np.nan)]
 
     def _soft_labels(self, teacher: Any, view: Table, labels: Array) -> Array:
         return np.array(teacher.predict(view), dtype=float).ravel()
 
-    def _lesson(self, known: Labels, n_rows: int, spell: Spelling, form: str) -> Lesson:
-        imitation, soft = self._taught(n_rows)
+    def _weighted_labels(
+        self, known: Labels, n_rows: int, spell: Spelling, form: str
+    ) -> WeightedLabels:
+        imitation, soft = self._imitation_and_soft_labels(n_rows)
         targets, shares = soft.copy(), np.full((n_rows, 1), imitation)
-        targets[known.rows] = imitation * soft[known.rows] + (1 - imitation) * known.values[:, None]
+        hard = known.values[:, None]
+        targets[known.rows], _ = blend(hard, soft[known.rows], 1 - imitation, imitation)
         if (refused := np.isnan(spell(targets))[:, 0]).any():
             warnings.warn(
                 f"The student refused targets outside the range of y, so the teacher is ignored in "
@@ -284,11 +281,11 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
                 refused[known.rows], known.values, targets[known.rows, 0]
             )
         shares[known.rows] = 1
-        return Lesson(targets, shares)
+        return WeightedLabels(targets, shares)
 
     def _warn_of_limits(self, reason: str) -> None:
         settings = last_step(self.student_).get_params()
-        losses = [str(own) for key, own in settings.items() if key.endswith(LOSS_PARAMETERS)]
+        losses = [str(value) for key, value in settings.items() if key.endswith(LOSS_PARAMETERS)]
         by_loss = any("quantile" in loss.lower() for loss in losses)
         if self.teacher_ is not None and (by_loss or settings.get("quantile") not in (None, 0.5)):
             warnings.warn(

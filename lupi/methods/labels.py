@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from lupi.arrays import Array
+from lupi.errors import MinusOneWarning
 
 MINUS_ONE = (
     "y holds -1, which is taken for a {}. If it marks rows with no label, as in "
@@ -34,32 +35,33 @@ def labelled_rows(y: Any) -> Labels:
     column = column_or_1d(given, warn=True)
     rows = np.flatnonzero(~pd.isna(column))
     labels = column[rows]
-    others = [own for own in labels if not isinstance(own, str)] if labels.dtype == object else []
+    others = [v for v in labels if not isinstance(v, str)] if labels.dtype == object else []
     if 0 < len(others) < len(labels):
         raise ValueError(
             f"y mixes texts with other values, such as {others[0]}. Use one type, and NaN or None "
             "for a row with no label."
         )
-    # Missing values force a wider type on the rest.
+    # Missing values made the column one of objects. Without them, numbers are numbers again.
     return Labels(rows, np.asarray(others) if others else labels)
 
 
 def classes_of(y: Array, *, lacks_unlabelled: bool = False) -> Array:
     """Return the sorted classes. `lacks_unlabelled`: such rows were announced, and none came."""
-    if y.dtype != object or isinstance(y[0], str | Number):  # others, as pd.cut's, are classes
+    if y.dtype != object or isinstance(y[0], str | Number):  # scikit-learn refuses pd.cut's
         check_classification_targets(y)
     classes = np.unique(y)
     if len(classes) < 2:
         raise ValueError(f"y holds one class, {y[0]}; a classifier needs two or more.")
     is_plus_or_minus = len(classes) == 2 and str(classes[1]) in ("1", "1.0")
     if has_lone_minus_one(classes) and (lacks_unlabelled or not is_plus_or_minus):
-        warnings.warn(MINUS_ONE.format("class"), stacklevel=3)
+        warnings.warn(MINUS_ONE.format("class"), MinusOneWarning, stacklevel=3)
     return classes
 
 
 def has_lone_minus_one(classes: Array) -> bool:
     """Whether -1 is the only negative class, as it is where it marks rows with no label."""
-    return [str(own).removesuffix(".0") for own in classes if str(own).startswith("-")] == ["-1"]
+    negative = [label for label in map(str, classes) if label.startswith("-")]
+    return negative in (["-1"], ["-1.0"])
 
 
 def as_given(labels: Array) -> Array:
@@ -82,11 +84,11 @@ def numbered_too(arguments: dict[str, Any], labels: Array) -> dict[str, Any]:
     """Number the labels of the caller's validation rows as those of the training rows."""
     classes = np.unique(labels)
 
-    def own(y: Any) -> Any:
+    def renumbered(y: Any) -> Any:
         positions = positions_in(classes, y)
         return y if positions is None else positions
 
     return {
-        key: [(x, own(y)) for x, y in value] if key.split("__")[-1] == "eval_set" else value
+        key: [(x, renumbered(y)) for x, y in value] if key.split("__")[-1] == "eval_set" else value
         for key, value in arguments.items()
     }

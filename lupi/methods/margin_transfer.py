@@ -1,6 +1,5 @@
 """Margin transfer as a scikit-learn estimator."""
 
-import warnings
 from numbers import Real
 from typing import Any, Self
 
@@ -11,9 +10,10 @@ from sklearn.utils import check_scalar
 from lupi.arrays import Array
 from lupi.methods.any_model import fresh, is_frozen, last_step
 from lupi.methods.base_svm import BaseSVM, check_positive
-from lupi.methods.inputs import Table, as_privileged, numeric_privileged
-from lupi.methods.teacher import teach_from
+from lupi.methods.inputs import as_privileged, numeric_privileged, warn_of_no_privileged
+from lupi.methods.teacher import with_teacher_inputs
 from lupi.svm import ordinary
+from lupi.tables import Table
 
 
 class MarginTransferSVM(BaseSVM):
@@ -99,12 +99,12 @@ class MarginTransferSVM(BaseSVM):
         x, labels = self._read(X, y)
         kernel = self._kernel_on(x)
         if privileged is None:
-            warnings.warn("fit got no `privileged`, so this is an ordinary SVM.", stacklevel=2)
+            warn_of_no_privileged("this is an ordinary SVM")
             self.weights_ = np.ones((len(labels), len(x)))
         else:
             check = numeric_privileged if self.teacher is None else as_privileged
             teacher = SVC() if self.teacher is None else self.teacher
-            margins = teach_from(
+            margins = with_teacher_inputs(
                 check(privileged, len(x)),
                 teacher,
                 lambda z: self._margins(teacher, z, labels),
@@ -126,7 +126,7 @@ class MarginTransferSVM(BaseSVM):
     def _margins(self, teacher: Any, z: Table, labels: list[Array]) -> Array:
         if not is_frozen(last_step(teacher)):
             fitted = [fresh(teacher).fit(z, (signs > 0).astype(int)) for signs in labels]
-            return np.asarray(labels * np.vstack([_scores(own, z) for own in fitted]))
+            return np.asarray(labels * np.vstack([_scores(model, z) for model in fitted]))
         if not np.array_equal(teacher.classes_, self.classes_):
             raise ValueError(
                 f"Its classes are {teacher.classes_}, and those of y are {self.classes_}."

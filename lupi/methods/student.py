@@ -12,10 +12,10 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from lupi.arrays import Array
-from lupi.methods.any_model import Arguments, fit_lesson, fresh
-from lupi.methods.inputs import Table
-from lupi.methods.lessons import Lesson
+from lupi.methods.any_model import Arguments, fit_weighted, seeded
+from lupi.methods.weighted_labels import WeightedLabels
 from lupi.seeds import stream
+from lupi.tables import Table
 
 WEIGHTS, ROUNDED, DRAWS = "weights", "rounded weights", "draws"
 PARTS = {ROUNDED: 8, DRAWS: 1}
@@ -27,11 +27,11 @@ RUINED = 0.06  # a rise of the error rate
 LIKELY, SURE = 2, 3.5  # in standard errors
 HELD_OUT_EVERY = 4
 
-# From a form to the lesson that is to be put in it.
-Lessons = Callable[[str], Lesson]
+# From a form's name to the labels that are to be put in that form.
+LabelsByForm = Callable[[str], WeightedLabels]
 
 
-class Student(NamedTuple):
+class FittedStudent(NamedTuple):
     """A fitted model, the form of its soft labels, and the reason if it had to get draws."""
 
     model: Any
@@ -39,61 +39,66 @@ class Student(NamedTuple):
     reason: str
 
 
-def in_form(lesson: Lesson, form: str) -> Lesson:
-    """Return the lesson in that form. Every class keeps its column in the student's output."""
+def in_form(weighted: WeightedLabels, form: str) -> WeightedLabels:
+    """Return the labels in that form. Every class keeps its column in the student's output."""
     if form == WEIGHTS:
-        return lesson.with_every_column(lesson, WEIGHTLESS)
-    return lesson.rounded(PARTS[form]).with_every_column(lesson, 1 / PARTS[form])
+        return weighted.with_every_column(weighted, WEIGHTLESS)
+    return weighted.rounded(PARTS[form]).with_every_column(weighted, 1 / PARTS[form])
 
 
 def fit_student(
-    student: Any, X: Table, lessons: Lessons, arguments: Arguments, form: str
-) -> Student:
+    student: Any, X: Table, labels_for: LabelsByForm, arguments: Arguments, form: str
+) -> FittedStudent:
     """Fit in that form. "auto" is the finest one that does this student no harm."""
     reason = ""
-    if form == "auto" and np.isin(lessons(WEIGHTS).shares, (0, 1)).all():
+    if form == "auto" and np.isin(labels_for(WEIGHTS).shares, (0, 1)).all():
         form = WEIGHTS
     elif form == "auto":
         try:
+            # With one seed, two trial fits differ by their rows alone.
             with warnings.catch_warnings(action="ignore"):
-                form, reason = _tried(_seeded(student), X, lessons, arguments)
+                form, reason = _choose_form(seeded(student, 0), X, labels_for, arguments)
             if form != DRAWS:
-                return fit_student(student, X, lessons, arguments, form)
+                return fit_student(student, X, labels_for, arguments, form)
         except Exception as error:  # if weights are not the cause, the last fit raises it again
             form, reason = DRAWS, f"a fit to them failed ({' '.join(str(error).split())[:120]})"
-    return Student(fit_lesson(student, X, in_form(lessons(form), form), arguments), form, reason)
+    return FittedStudent(
+        fit_weighted(student, X, in_form(labels_for(form), form), arguments), form, reason
+    )
 
 
-def _tried(student: Any, X: Table, lessons: Lessons, arguments: Arguments) -> tuple[str, str]:
-    shares = lessons(WEIGHTS).shares
+def _choose_form(
+    student: Any, X: Table, labels_for: LabelsByForm, arguments: Arguments
+) -> tuple[str, str]:
+    shares = labels_for(WEIGHTS).shares
     held = _held_out(shares)
 
-    def trained_on(form: str) -> Lesson:
-        lesson = lessons(form)
-        return in_form(lesson._replace(shares=lesson.shares * ~held[:, None]), form)
+    def trained_on(form: str) -> WeightedLabels:
+        weighted = labels_for(form)
+        return in_form(weighted._replace(shares=weighted.shares * ~held[:, None]), form)
 
-    def outputs(lesson: Lesson) -> Array:
-        return _outputs(fit_lesson(student, X, lesson, arguments), X)
+    def outputs(weighted: WeightedLabels) -> Array:
+        return _outputs(fit_weighted(student, X, weighted, arguments), X)
 
     draws = trained_on(DRAWS)
     padding = np.where(draws.shares, draws.shares, WEIGHTLESS * ~held[:, None])
     padded, plain = outputs(draws._replace(shares=padding)), outputs(draws)
     moved = np.abs(padded - plain).max()
-    if not is_classifier(student):  # it gets no row twice, so only light rows can mislead it
+    if not is_classifier(student):  # a regressor gets no copies: only tiny weights can mislead it
         return WEIGHTS if moved <= UNNOTICED * plain.std() else ROUNDED, ""
     if padded.std(axis=0).sum() < FLATTENED * plain.std(axis=0).sum():
         return DRAWS, "copies of no weight erase what it learns, as if it dropped the weights"
     shifts = np.hstack([padded - plain, plain - padded]).T
-    if any(own.mean() > SHIFTED and _errors_above_zero(own) > SURE for own in shifts):
+    if any(shift.mean() > SHIFTED and _t_statistic(shift) > SURE for shift in shifts):
         return DRAWS, "copies of no weight shift its classes, as if it balanced them by count"
     form = WEIGHTS if moved <= UNNOTICED else ROUNDED
     copied, used = outputs(trained_on(form)), shares.any(axis=1)
-    chances = lessons(DRAWS).shares
+    chances = labels_for(DRAWS).shares
     excess = _expected_error(copied, chances) - _expected_error(plain, chances)
     if form == WEIGHTS:  # the exact method is given up only for a student that it ruins
-        is_harmed = excess[used].mean() > RUINED and _errors_above_zero(excess[used]) > SURE
+        is_harmed = excess[used].mean() > RUINED and _t_statistic(excess[used]) > SURE
     else:  # copies may have led this one to overfit, which only new rows show
-        is_harmed = max(_errors_above_zero(excess[rows]) for rows in (used, used & held)) > LIKELY
+        is_harmed = max(_t_statistic(excess[rows]) for rows in (used, used & held)) > LIKELY
     if is_harmed:
         return DRAWS, "in a trial, it made more errors with them than with one label a row"
     return form, ""
@@ -105,12 +110,12 @@ def _expected_error(outputs: Array, chances: Array) -> Array:
     )
 
 
-def _errors_above_zero(values: Array) -> float:
+def _t_statistic(values: Array) -> float:
     return float(values.mean() * np.sqrt(len(values)) / (values.std() or 1e-12))
 
 
 def _held_out(shares: Array) -> Array:
-    """Mark an equal part of each class."""
+    """Mark the rows that the trial fits leave out: the same share of each class."""
     shuffled = stream(0, "held out").permutation(len(shares))
     order = np.lexsort([shuffled, shares.argmax(axis=1), shares.sum(axis=1).round(9)])
     return np.asarray(np.argsort(order) % HELD_OUT_EVERY == HELD_OUT_EVERY - 1)
@@ -121,13 +126,3 @@ def _outputs(model: Any, X: Table) -> Array:
         return np.asarray(model.predict_proba(X))
     predicted = np.reshape(model.predict(X), (-1, 1))
     return np.asarray(predicted == model.classes_ if is_classifier(model) else predicted, float)
-
-
-def _seeded(student: Any) -> Any:
-    """Two trials must differ by their rows alone."""
-    unseeded = [
-        key
-        for key, value in student.get_params().items()
-        if key.endswith("random_state") and value is None
-    ]
-    return fresh(student).set_params(**dict.fromkeys(unseeded, 0)) if unseeded else student

@@ -7,17 +7,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from lupi.arrays import Array
 from lupi.methods.base_svm import BaseSVM, check_positive, evaluate
-from lupi.methods.inputs import is_frame, numeric_privileged
+from lupi.methods.inputs import fit_scaler, numeric_privileged, warn_of_no_privileged
 from lupi.svm import fast, ordinary
 from lupi.svm.problem import Expansion, Problem, Solution
+from lupi.tables import is_frame
 
-MOST_ROWS = {"fast": 20_000, "reference": 3_000}
+MAX_ROWS = {"fast": 20_000, "reference": 3_000}
 
 
 class SVMPlus(BaseSVM):
@@ -126,14 +126,14 @@ class SVMPlus(BaseSVM):
         """
         self._check_parameters()
         x, labels = self._read(X, y)
-        if len(x) > MOST_ROWS[self.solver]:
+        if len(x) > MAX_ROWS[self.solver]:
             raise ValueError(
                 f"X has {len(x):,} rows, and solver={self.solver!r} takes at most "
-                f"{MOST_ROWS[self.solver]:,}. Fit a sample of them."
+                f"{MAX_ROWS[self.solver]:,}. Fit a sample of them."
             )
         kernel = self._kernel_on(x)
         if privileged is None:
-            warnings.warn("fit got no `privileged`, so this is an ordinary SVM.", stacklevel=2)
+            warn_of_no_privileged("this is an ordinary SVM")
             solutions = [ordinary.solve(x, signs, self.C, kernel) for signs in labels]
             self._decisions = [solution.decision for solution in solutions]
         else:
@@ -173,9 +173,7 @@ class SVMPlus(BaseSVM):
         self._z_names = list(table) if isinstance(table, pd.DataFrame) else None
         self._z_mean, self._z_scale = np.zeros(z.shape[1]), np.ones(z.shape[1])
         if self.scale_privileged:
-            scaler = StandardScaler().fit(z)
-            if not np.isfinite(scaler.var_).all():
-                raise ValueError("privileged holds numbers too large to standardise.")
+            scaler = fit_scaler(z)
             self._z_mean, self._z_scale = scaler.mean_, scaler.scale_
         return self._scaled(z)
 
@@ -215,5 +213,5 @@ class SVMPlus(BaseSVM):
         check_positive(self.C, "C")
         check_positive(self.gamma, "gamma")
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        if self.solver not in tuple(MOST_ROWS):
+        if self.solver not in tuple(MAX_ROWS):
             raise ValueError(f"solver must be 'fast' or 'reference', got {self.solver!r}.")

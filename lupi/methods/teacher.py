@@ -12,15 +12,16 @@ from lupi.methods.any_model import (
     Outcome,
     first_that_works,
     fit_last_step,
-    fit_lesson,
+    fit_weighted,
     is_frozen,
     last_step,
 )
-from lupi.methods.inputs import Table, as_columns, is_documents, standardised
-from lupi.methods.lessons import Lesson
+from lupi.methods.inputs import as_columns, standardised
+from lupi.methods.weighted_labels import WeightedLabels
+from lupi.tables import Table, is_documents
 
 
-def teach_from(
+def with_teacher_inputs(
     z: Table, teacher: Any, teach: Callable[[Table], Outcome], *, scale: bool
 ) -> Outcome:
     """Return `teach(z)`, with z standardised if `scale` says so.
@@ -28,14 +29,14 @@ def teach_from(
     A teacher that was trained elsewhere knows z in its own units. A vector of texts may be
     documents for a vectoriser, or one column of labels.
     """
-    own = standardised(z) if scale and not is_frozen(teacher) else z
-    forms = [lambda same: same, as_columns] if is_documents(own) else [lambda same: same]
+    scaled = standardised(z) if scale and not is_frozen(teacher) else z
+    forms = [lambda same: same, as_columns] if is_documents(scaled) else [lambda same: same]
     try:
-        return first_that_works(lambda form: teach(form(own)), forms)
+        return first_that_works(lambda form: teach(form(scaled)), forms)
     except Exception as error:
-        scaled = "" if own is z else "\nIt got z standardised: try scale_privileged=False."
+        advice = "" if scaled is z else "\nIt got z standardised: try scale_privileged=False."
         raise ValueError(
-            f"The teacher cannot be fitted to `privileged`, or cannot read it: {error}{scaled}"
+            f"The teacher cannot be fitted to `privileged`, or cannot read it: {error}{advice}"
         ) from error
 
 
@@ -44,8 +45,8 @@ def fit_teacher(teacher: Any, view: Table, labels: Array, weights: Array | None)
 
     def finish(step: Any, table: Table, _: object) -> Any:
         weighted = weights is not None and has_fit_parameter(step, "sample_weight")
-        return fit_lesson(
-            step, table, Lesson.of(labels), {"sample_weight": weights} if weighted else {}
+        return fit_weighted(
+            step, table, WeightedLabels.of(labels), {"sample_weight": weights} if weighted else {}
         )
 
     return fit_last_step(teacher, view, np.arange(len(labels)), labels, {}, finish)

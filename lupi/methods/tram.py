@@ -1,20 +1,82 @@
 """TRAM, "transfer and marginalize" (Collier et al., 2022), as scikit-learn estimators."""
 
+from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array
+from sklearn.utils import check_scalar
 
 from lupi.arrays import Array
-from lupi.methods.base_tram import BaseTRAM
-from lupi.methods.labels import classes_of
-from lupi.nets import cross_entropy, squared_error
-from lupi.nets.losses import Loss
+from lupi.methods.base_network import (
+    BaseNetwork,
+    NetworkClassifier,
+    NetworkRegressor,
+    outputs,
+    to_numpy,
+)
+from lupi.methods.inputs import numeric_privileged
+from lupi.nets import Run
+from lupi.nets.sharing import TRAM, BothHeads
 
 
-class TRAMClassifier(ClassifierMixin, BaseTRAM):
+class BaseTRAM(BaseNetwork):
+    def __init__(
+        self,
+        hidden: tuple[int, ...] = (64, 64),
+        *,
+        head_width: int = 64,
+        two_step: bool = False,
+        epochs: int = 100,
+        batch_size: int | None = 128,
+        learning_rate: float = 0.01,
+        weight_decay: float = 0.0,
+        random_state: Any = None,
+        device: str = "auto",
+    ) -> None:
+        super().__init__(
+            hidden, epochs, batch_size, learning_rate, weight_decay, random_state, device
+        )
+        self.head_width = head_width
+        self.two_step = two_step
+
+    def _train_with(self, z: Array, run: Run) -> list[Array]:
+        base, x = self._base, run.inputs
+        self._network = TRAM(base, x.shape[1], self.head_width)
+        # The no-PI head never moves the features, so this is also the first of the two steps.
+        both = replace(run, inputs=np.hstack([x, z]))
+        model = self._train(self._network, BothHeads(self._loss()), both)
+        weights = to_numpy(model)
+        if self.two_step:
+            frozen = replace(run, inputs=model.features(base, x))
+            head = self._train(replace(base, hidden=()), self._loss(), frozen)
+            weights[base.n_parameters - 2 : base.n_parameters] = to_numpy(head)
+        return weights
+
+    def _pi_outputs(self, X: Any, z: Any) -> Array:
+        x = self._scaled(X)
+        if self._z_scaler is None:
+            raise ValueError("There is no PI head, because fit got no `privileged`.")
+        width = self._z_scaler.n_features_in_
+        if np.ndim(z) == 0 or (np.ndim(z) == 1 and width > 1):  # one z for all rows
+            z = z.to_frame().T if isinstance(z, pd.Series) else np.reshape(z, (1, -1))
+        table = numeric_privileged(z, 1 if np.shape(z)[0] == 1 else len(x))
+        if table.shape[1] != width:
+            raise ValueError(f"z has {table.shape[1]} columns, but privileged had {width}.")
+        if not isinstance(table, pd.DataFrame) or width == 1:  # nothing to match by name
+            names = getattr(self._z_scaler, "feature_names_in_", None)
+            table = pd.DataFrame(np.asarray(table), columns=names)
+        scaled = np.broadcast_to(self._z_scaler.transform(table), (len(x), width))
+        return np.hsplit(outputs(self._network, self._weights, np.hstack([x, scaled])), 2)[1]
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_scalar(self.head_width, "head_width", Integral, min_val=1)
+
+
+class TRAMClassifier(NetworkClassifier, BaseTRAM):
     """A network on X whose features were trained by a head that also saw privileged features.
 
     Tanh layers turn X into features. The PI head predicts y from those and Z, and is what trains
@@ -60,15 +122,6 @@ class TRAMClassifier(ClassifierMixin, BaseTRAM):
     ['no click', 'click']
     """
 
-    def predict(self, X: Any) -> Array:
-        """Return the no-PI head's classes."""
-        best = self._no_pi_outputs(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
-
-    def predict_proba(self, X: Any) -> Array:
-        """Return the no-PI head's class probabilities, in the order of `classes_`."""
-        return np.asarray(softmax(self._no_pi_outputs(X), axis=1))
-
     def predict_at(self, X: Any, z: Any) -> Array:
         """Return the PI head's classes at a chosen z, given as in `predict_proba_at`."""
         best = self._pi_outputs(X, z).argmax(axis=1)
@@ -81,15 +134,8 @@ class TRAMClassifier(ClassifierMixin, BaseTRAM):
         """
         return np.asarray(softmax(self._pi_outputs(X, z), axis=1))
 
-    def _encode(self, y: Array) -> Array:
-        self.classes_ = classes_of(y)
-        return np.asarray(y[:, None] == self.classes_, dtype=np.float32)
 
-    def _loss(self) -> Loss:
-        return cross_entropy
-
-
-class TRAMRegressor(RegressorMixin, BaseTRAM):
+class TRAMRegressor(NetworkRegressor, BaseTRAM):
     """The regression form of `TRAMClassifier`, with the same parameters.
 
     Both heads minimise the squared error of the standardised target.
@@ -106,27 +152,9 @@ class TRAMRegressor(RegressorMixin, BaseTRAM):
     (array([3.]), array([1.]))
     """
 
-    def predict(self, X: Any) -> Array:
-        """Return the no-PI head's predictions."""
-        return self._decode(self._no_pi_outputs(X))
-
     def predict_at(self, X: Any, z: Any) -> Array:
         """Return the PI head's predictions at a chosen z.
 
         `z` is in the units of `privileged`: one value or row for all of X, or one for each row.
         """
         return self._decode(self._pi_outputs(X, z))
-
-    def _encode(self, y: Array) -> Array:
-        values = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
-        with np.errstate(over="ignore"):
-            self._y_mean, self._y_scale = float(values.mean()), float(values.std()) or 1.0
-        if not np.isfinite(self._y_scale):
-            raise ValueError("y holds numbers too large to standardise.")
-        return np.asarray((values[:, None] - self._y_mean) / self._y_scale)
-
-    def _decode(self, outputs: Array) -> Array:
-        return self._y_mean + self._y_scale * outputs[:, 0]
-
-    def _loss(self) -> Loss:
-        return squared_error

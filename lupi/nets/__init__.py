@@ -1,7 +1,7 @@
 """Many small networks trained as one stacked computation."""
 
 from lupi.nets.devices import resolve_device
-from lupi.nets.losses import blend, cross_entropy, softmax_squared_error, squared_error
+from lupi.nets.losses import cross_entropy, softmax_squared_error, squared_error
 from lupi.nets.networks import MLP
 from lupi.nets.optimizers import Adam, GradientDescent, RMSprop
 from lupi.nets.training import Checkpoint, Recipe, Run, train
@@ -14,7 +14,6 @@ __all__ = [
     "RMSprop",
     "Recipe",
     "Run",
-    "blend",
     "cross_entropy",
     "resolve_device",
     "softmax_squared_error",

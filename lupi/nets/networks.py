@@ -26,6 +26,12 @@ class Network(Protocol):
         """Map (models, n_inputs, rows) to (models, n_outputs, rows)."""
 
 
+class HasFeatures(Protocol):
+    """A network whose last hidden layer can be read."""
+
+    def features(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor: ...
+
+
 @dataclass(frozen=True)
 class MLP:
     """Dense layers with an activation between them; without hidden layers, a linear model.

@@ -23,7 +23,10 @@ class Optimizer(Protocol):
 
 @dataclass(frozen=True)
 class GradientDescent:
-    """Plain steps on the loss plus ½·penalty·‖weights‖². Biases, which come second, go free."""
+    """Plain steps on the loss plus ½·penalty·‖weights‖².
+
+    The parameters alternate between weights and biases, and the biases are not penalised.
+    """
 
     rate: float
     penalty: float = 0.0
@@ -118,8 +121,8 @@ class Adam:
     def start(self, parameters: Sequence[Tensor]) -> Step:
         # PyTorch's AdamW class takes seconds to load, and longer to step than a small network.
         state = [
-            (own, torch.zeros_like(own), torch.zeros_like(own), torch.zeros((), device=own.device))
-            for own in parameters
+            (p, torch.zeros_like(p), torch.zeros_like(p), torch.zeros((), device=p.device))
+            for p in parameters
         ]
         groups: dict[float, list[int]] = {}
         for index, parameter in enumerate(parameters):
@@ -156,7 +159,7 @@ class Adam:
 
 
 def _clipped(gradients: Sequence[Tensor], limit: float) -> list[Tensor]:
-    """Do what `torch.nn.utils.clip_grad_norm_` does, to each model apart."""
+    """Do what `torch.nn.utils.clip_grad_norm_` does, to each model separately."""
     norms = torch.stack([vector_norm(gradient, dim=(1, 2)) for gradient in gradients])
     shares = (limit / (vector_norm(norms, dim=0) + 1e-6)).clamp(max=1)
     return [gradient * shares[:, None, None] for gradient in gradients]

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from lupi.arrays import Array
-from lupi.nets.losses import Loss
+from lupi.nets.losses import Loss, squared_error
 from lupi.nets.networks import MLP, dense
 
 
@@ -38,13 +38,13 @@ class TRAM:
         ]
 
     def __call__(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor:
-        own, head = parameters[: self.base.n_parameters], parameters[self.base.n_parameters :]
-        features, z = self.base.features(own, inputs[:, : self.n_x]), inputs[:, self.n_x :]
+        shared, head = parameters[: self.base.n_parameters], parameters[self.base.n_parameters :]
+        features, z = self.base.features(shared, inputs[:, : self.n_x]), inputs[:, self.n_x :]
         if self.z_through_first_layer:
-            both = features + dense(own[:2], z)
+            both = features + dense(shared[:2], z)
         else:
             both = torch.cat([features, z], dim=1)
-        return torch.cat([dense(own[-2:], features.detach()), self._pi_head(head, both)], dim=1)
+        return torch.cat([dense(shared[-2:], features.detach()), self._pi_head(head, both)], dim=1)
 
     @property
     def _pi_head(self) -> MLP:
@@ -81,12 +81,12 @@ class HeteroscedasticDropout:
         ]
 
     def __call__(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor:
-        own, width = parameters[:-2], self.base.hidden[-1]
+        shared, width = parameters[:-2], self.base.hidden[-1]
         x, z, draws = inputs[:, : self.n_x], inputs[:, self.n_x : -width], inputs[:, -width:]
         deviation = (dense(parameters[-2:], z) / 2).exp()
-        features = self.base.features(own, x) * (1 + deviation * draws)
+        features = self.base.features(shared, x) * (1 + deviation * draws)
         variance = deviation.square().mean(1, keepdim=True)
-        return torch.cat([dense(own[-2:], features), variance], dim=1)
+        return torch.cat([dense(shared[-2:], features), variance], dim=1)
 
 
 @dataclass(frozen=True)
@@ -98,3 +98,17 @@ class PenalisedVariance:
 
     def __call__(self, outputs: Tensor, targets: Tensor) -> Tensor:
         return self.loss(outputs[:, :-1], targets) + self.weight * outputs[:, -1].mean(1)
+
+
+@dataclass(frozen=True)
+class WithAuxiliaryTask:
+    """`loss` on the first `n_outputs`, plus `weight` times the squared error on the others."""
+
+    loss: Loss
+    n_outputs: int
+    weight: float
+
+    def __call__(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        main, extra = slice(self.n_outputs), slice(self.n_outputs, None)
+        auxiliary = squared_error(outputs[:, extra], targets[:, extra])
+        return self.loss(outputs[:, main], targets[:, main]) + self.weight * auxiliary

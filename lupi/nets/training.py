@@ -11,9 +11,8 @@ from lupi.arrays import Array
 from lupi.errors import LupiError
 from lupi.nets.devices import resolve_device, send
 from lupi.nets.losses import Loss
-from lupi.nets.networks import MLP, Network
+from lupi.nets.networks import HasFeatures, Network
 from lupi.nets.optimizers import Optimizer
-from lupi.nets.residual import Residual
 from lupi.seeds import stream
 
 # On a CPU a chunk that stays in cache is fastest; a GPU wants as few chunks as it can hold.
@@ -41,7 +40,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Run:
-    """One model's own part: runs with one seed share initial weights and the order of rows."""
+    """One model's data and seed. Runs with one seed share initial weights and the order of rows."""
 
     seed: int | str
     inputs: Array  # (rows, n_inputs)
@@ -66,7 +65,7 @@ class Checkpoint:
         """Return the recipe's loss on the given rows."""
         return self.recipe.loss(self._outputs(inputs), self._stack_of_one(targets)).item()
 
-    def features(self, base: MLP | Residual, x: Array) -> Array:
+    def features(self, base: HasFeatures, x: Array) -> Array:
         """Return the last hidden layer of `base`, whose parameters this model's start with."""
         return self._apply(base.features, x)[0].T.cpu().numpy()
 
@@ -158,8 +157,8 @@ def _train_chunk(
                     f"The weights of the run with seed {runs[offset].seed!r} are not finite by "
                     f"epoch {epoch}: its data holds NaN or infinity, or the rate is too high."
                 )
-            own = [value[offset].clone() for value in values]
-            yield Checkpoint(first + offset, epoch, recipe, own)
+            model = [value[offset].clone() for value in values]
+            yield Checkpoint(first + offset, epoch, recipe, model)
 
 
 def _passes(

@@ -17,17 +17,17 @@ class ShiftedMatrix:
     """
 
     def __init__(self, matrix: Array, rough: bool) -> None:
-        self._matrix, self._own_diagonal = matrix, matrix.diagonal().copy()
+        self._matrix, self._original_diagonal = matrix, matrix.diagonal().copy()
         self._factor = np.empty_like(matrix, np.float32) if rough else matrix
         self._diagonal = self._factor.reshape(-1, order="F")[:: len(matrix) + 1]
         self._potrf = get_lapack_funcs("potrf", [self._factor])
         self._trsv = get_blas_funcs("trsv", [self._factor])
-        self._rounding = np.finfo(self._factor.dtype).eps * self._own_diagonal
+        self._rounding = np.finfo(self._factor.dtype).eps * self._original_diagonal
         self._damping = self._rounding
 
     def times(self, vector: Array) -> Array:
         """Return H·vector. This spoils the factor."""
-        self._diagonal[:] = self._own_diagonal
+        self._diagonal[:] = self._original_diagonal
         return np.asarray(dsymv(1.0, self._matrix, vector))
 
     def factorise(self, shift: Array) -> None:
@@ -37,7 +37,7 @@ class ShiftedMatrix:
                 _mirror_upper(self._matrix)
             else:
                 np.copyto(self._factor, self._matrix)
-            self._diagonal[:] = self._own_diagonal + self._damping + shift
+            self._diagonal[:] = self._original_diagonal + self._damping + shift
             if self._potrf(self._factor, lower=1, clean=0, overwrite_a=1)[1] == 0:
                 return
             # Kernel matrices are semi-definite only up to rounding. Damping changes Newton's steps,

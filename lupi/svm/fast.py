@@ -14,10 +14,10 @@ from lupi.svm.interior import Iterate, minimise
 from lupi.svm.problem import Problem, Solution
 
 FIRST_ROWS = 160
-FEWEST_ADDED = 150
+MIN_ADDED = 150
 # The Hessian takes 8 bytes for each pair of variables: 1.6 GB and 4.6 GB.
-ROOMY_VARIABLES, MOST_VARIABLES = 14_000, 24_000
-MOST_STEPS = 90  # in one round; a sound one takes 5 to 25
+ROOMY_VARIABLES, MAX_VARIABLES = 14_000, 24_000
+MAX_STEPS = 90  # in one round; a sound one takes 5 to 25
 SEARCH_GAP = 1e-2
 # Decision values are only as good as the gap's square root, and the last digits are cheap.
 TARGET_GAP = 1e-10
@@ -36,7 +36,7 @@ def solve(problem: Problem, max_iter: int = 2000) -> Solution:
             dual.constraints[:, chosen],
             dual.totals,
             SEARCH_GAP if searching else TARGET_GAP,
-            min(max_iter - iterations, MOST_STEPS // 3 if start else MOST_STEPS),
+            min(max_iter - iterations, MAX_STEPS // 3 if start else MAX_STEPS),
             start,
         )
         del hessian  # before the next one is made
@@ -71,22 +71,22 @@ def _first_variables(y: Array) -> Array:
     if len(y) <= FIRST_ROWS:
         return np.arange(2 * len(y))
     classes = [np.flatnonzero(y == sign) for sign in (-1, 1)]
-    rows = np.concatenate([own[:: 1 + 2 * len(own) // FIRST_ROWS] for own in classes])
+    rows = np.concatenate([part[:: 1 + 2 * len(part) // FIRST_ROWS] for part in classes])
     return np.sort(np.concatenate([rows, len(y) + rows]))
 
 
 def _next_variables(kept: Array, surplus: Array, n_violated: int, y: Array) -> Array:
     """Return `kept`, and the other variables whose constraints have the least surplus."""
     room = max(ROOMY_VARIABLES - len(kept), len(kept) // 20)
-    wanted = min(max(FEWEST_ADDED, len(kept) * 2 // 5), 2 * n_violated + FEWEST_ADDED // 3, room)
+    wanted = min(max(MIN_ADDED, len(kept) * 2 // 5), 2 * n_violated + MIN_ADDED // 3, room)
     idle = np.setdiff1d(np.arange(len(surplus)), kept)
     # Without an α of each class and a β, the feasible set may have no interior.
     groups = np.flatnonzero(y > 0), np.flatnonzero(y < 0), len(y) + np.arange(len(y))
     anchors = [group[surplus[group].argmin()] for group in groups]
     chosen = np.unique(np.concatenate([kept, idle[np.argsort(surplus[idle])[:wanted]], anchors]))
-    if len(chosen) > MOST_VARIABLES:
+    if len(chosen) > MAX_VARIABLES:
         raise ValueError(
-            f"This problem needs more than {MOST_VARIABLES:,} nonzero multipliers. Raise width or "
+            f"This problem needs more than {MAX_VARIABLES:,} nonzero multipliers. Raise width or "
             "privileged_width, or fit fewer rows."
         )
     return np.asarray(chosen)

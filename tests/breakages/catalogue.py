@@ -54,7 +54,7 @@ GUARDS: dict[Guard, list[str]] = {
     Recheck("collier-conditions"): ["shrink-least-squares", "leak-z-to-shuffled"],
     Recheck("appendix-a"): [
         "shrink-least-squares",
-        "leak-z-to-linear-shuffled",
+        "leak-z-to-noise",
         "leak-z-to-linear-self",
     ],
     Recheck("tram"): [
@@ -82,7 +82,7 @@ GUARDS: dict[Guard, list[str]] = {
         "teach-the-labels",
         "give-tram-zeros",
         "multiply-the-rate-by-ten",
-        "leak-z-to-tram-zeros",
+        "leak-z-to-constant",
         "lower-the-tables-loss",
         "lower-the-tables-accuracy",
         "lower-the-normalised-auc",
@@ -118,7 +118,7 @@ GUARDS: dict[Guard, list[str]] = {
         "even-out-the-costs",
         "misalign-svm-plus",
         "ignore-gamma",
-        "unshuffle-the-multipliers",
+        "leak-z-to-shuffled",
     ],
     Recheck("weighted-svm"): [
         "even-out-the-costs",
@@ -144,12 +144,14 @@ GUARDS: dict[Guard, list[str]] = {
         "multiply-the-rate-by-ten",
         "unshuffle-the-probabilities",
         "unshuffle-the-logits",
+        "leak-z-to-shuffled",
         "vary-the-constant-weights",
     ],
     Recheck("gain-maps"): [
         "misalign-distillation",
         "shorten-the-boosting",
-        "leak-z-to-degraded",
+        "leak-z-to-shuffled",
+        "leak-z-to-copy-of-x",
         "lower-the-maps-auc",
         "lower-the-maps-loss",
     ],
@@ -174,6 +176,7 @@ GUARDS: dict[Guard, list[str]] = {
         "count-a-split-twice",
         "ignore-that-folds-overlap",
     ],
+    Recheck("compare-coverage"): ["count-folds-and-not-groups", "ignore-that-folds-overlap"],
     UnitTest("test_students.py", "test_fit_says_why_a_student_gets_draws"): ["skip-the-trial"],
     UnitTest("test_distillation.py", "test_student_minimises_the_papers_objective"): [
         "ignore-imitation",
@@ -211,7 +214,7 @@ GUARDS: dict[Guard, list[str]] = {
     UnitTest("test_audit.py", "test_the_auc_is_scikit_learns_with_ties_too"): [
         "lower-the-audits-auc"
     ],
-    UnitTest("test_audit_judge.py", "test_more_methods_widen_each_interval_as_bonferroni_says"): [
+    UnitTest("test_gains.py", "test_more_methods_widen_each_interval_as_bonferroni_says"): [
         "drop-bonferroni"
     ],
     UnitTest("test_evidence.py", "test_a_gain_is_the_paired_t_interval"): ["narrow-the-interval"],

@@ -9,8 +9,8 @@ from typing import Any
 import pytest
 
 from lupi import read_result
-from lupi.runs.recheck import DisagreementError, compare
-from lupi.studies import load_study
+from lupi.replication.runs.recheck import DisagreementError, compare
+from lupi.replication.studies import load_study
 
 TESTS = Path(__file__).parents[1]
 

@@ -10,12 +10,16 @@ from pytest import MonkeyPatch
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from lupi.methods.distillation import DistillationClassifier, DistillationRegressor
+from lupi.methods.knowledge_transfer import TunedKernelRidge
 from lupi.methods.margin_transfer import MarginTransferSVM
+from lupi.methods.marginalisation import marginalise
+from lupi.methods.soft_targets import blend
 from lupi.methods.svm_plus import SVMPlus
 from lupi.methods.tram import TRAMClassifier, TRAMRegressor
-from lupi.nets import Adam, GradientDescent, RMSprop, blend
+from lupi.nets import Adam, GradientDescent, RMSprop
 from lupi.nets.sharing import TRAM, HeteroscedasticDropout
-from lupi.studies import (
+from lupi.replication.arms import TEACHER_OF
+from lupi.replication.studies import (
     baselines,
     gain_maps,
     knowledge_transfer,
@@ -26,11 +30,11 @@ from lupi.studies import (
     table_baselines,
     weighted_svm,
 )
-from lupi.studies.classroom import TEACHER_OF, Classroom, classification
-from lupi.studies.sharing_arms import Arms
-from lupi.studies.table_networks import Networks, class_one
+from lupi.replication.studies.distillation import DistillationTrainer, classification
+from lupi.replication.studies.sharing_arms import SharingMethods
+from lupi.replication.studies.table_networks import Networks, class_one
+from lupi.replication.theory import linear, slacks
 from lupi.svm import fast, ordinary
-from lupi.theory import linear, slacks
 from tests.breakages.patching import Breakage, function, ignoring, method, misaligned
 
 
@@ -49,15 +53,15 @@ def _shifted(sound: Any, *arguments: Any) -> Any:
 
 
 def _with_trams_head(arm: str) -> Breakage:
-    def heads(sound: Any, settings: Any, own: Networks, tram: Any) -> Any:
-        logits = dict(sound(settings, own, tram))
-        return (logits | {arm: class_one(tram, own.data.split.test.x)}).items()
+    def heads(sound: Any, settings: Any, nets: Networks, tram: Any) -> Any:
+        logits = dict(sound(settings, nets, tram))
+        return (logits | {arm: class_one(tram, nets.data.split.test.X)}).items()
 
     return function(real_data._stronger_heads, heads)
 
 
 def _blind(split: Any) -> Any:
-    return type(split)(*(rows._replace(z=0 * rows.z) for rows in split))
+    return type(split)(*(replace(rows, Z=0 * rows.Z) for rows in split))
 
 
 def _cold(sound: Any, classes: int) -> Any:
@@ -65,8 +69,8 @@ def _cold(sound: Any, classes: int) -> Any:
     return replace(task, soften=lambda logits, _: task.soften(logits, 1))
 
 
-def _without_target(sound: Any, self: Arms, arm: str, rows: Any, seed: str) -> Any:
-    return sound(self, arm, rows._replace(z=0 * rows.z) if arm == "auxiliary" else rows, seed)
+def _without_target(sound: Any, self: SharingMethods, arm: str, rows: Any, seed: str) -> Any:
+    return sound(self, arm, replace(rows, Z=0 * rows.Z) if arm == "auxiliary" else rows, seed)
 
 
 def _without_noise(sound: Any, net: HeteroscedasticDropout, weights: Any, rows: Any) -> Any:
@@ -84,14 +88,17 @@ METHODS: dict[str, Breakage] = {
     ),
     "hide-x-from-the-xz-teacher": lambda patch: patch.setitem(TEACHER_OF, "student_xz", "teacher"),
     "train-all-arms-alike": method(
-        Classroom, "train_on_labels", lambda sound, room, arm, epochs, *_: sound(room, arm, epochs)
+        DistillationTrainer,
+        "train_on_labels",
+        lambda sound, trainer, arm, epochs, *_: sound(trainer, arm, epochs),
     ),
     "swap-l1-for-l2": function(baselines.logistic, lambda sound, _: sound("l2")),
     "leave-logistic-untuned": function(
-        baselines.add_logistic, lambda sound, room, penalty, costs: sound(room, penalty, costs[:1])
+        baselines.add_logistic,
+        lambda sound, trainer, penalty, costs: sound(trainer, penalty, costs[:1]),
     ),
     "leave-ridge-untuned": function(
-        baselines.add_ridge, lambda sound, room, penalties: sound(room, penalties[-1:])
+        baselines.add_ridge, lambda sound, trainer, penalties: sound(trainer, penalties[-1:])
     ),
     "shrink-least-squares": function(linear.least_squares, lambda sound, *a: 0.99 * sound(*a)),
     "shorten-the-boosting": lambda patch: patch.setattr(
@@ -110,28 +117,30 @@ METHODS: dict[str, Breakage] = {
     "ignore-the-heads-penalty": function(
         sharing_arms.fit_head, lambda sound, x, y, _, is_regression: sound(x, y, 1, is_regression)
     ),
-    "drop-the-auxiliary-task": method(Arms, "run", _without_target),
-    "marginalise-at-zero": function(
-        sharing_arms.marginalise, lambda sound, head, x, z: sound(head, x, 0 * z)
-    ),
+    "drop-the-auxiliary-task": method(SharingMethods, "run", _without_target),
+    "marginalise-at-zero": function(marginalise, lambda sound, head, x, z: sound(head, x, 0 * z)),
     "double-the-heads-penalty": function(
         sharing_arms.ridge, lambda sound, x, y, penalty: sound(x, y, 2 * penalty)
     ),
     "keep-the-corrupted-rows": method(
-        Arms, "rows", lambda sound, arms, arm, *a: sound(arms, arm.replace("uncorrupted", ""), *a)
+        SharingMethods,
+        "rows",
+        lambda sound, arms, arm, *a: sound(arms, arm.replace("uncorrupted", "no_pi"), *a),
     ),
     # The real tables
     "teach-the-labels": method(
-        Networks, "distil", lambda _, own, arm, *a, **k: own.plain(arm, own.labels)
+        Networks, "distil", lambda _, nets, arm, *a, **k: nets.plain(arm, nets.labels)
     ),
     "teach-the-student-the-labels": method(
         Networks,
         "distil",
-        lambda sound, own, arm, *a, **k: (
-            own.plain(arm, own.labels) if arm == "student" else sound(own, arm, *a, **k)
+        lambda sound, nets, arm, *a, **k: (
+            nets.plain(arm, nets.labels) if arm == "student" else sound(nets, arm, *a, **k)
         ),
     ),
-    "give-tram-zeros": method(Networks, "tram", lambda sound, own, arm, z: sound(own, arm, 0 * z)),
+    "give-tram-zeros": method(
+        Networks, "tram", lambda sound, nets, arm, z: sound(nets, arm, 0 * z)
+    ),
     "skip-the-deep-head": _with_trams_head("tram_deep_head"),
     "skip-the-linear-head": _with_trams_head("tram_linear_head"),
     "stop-the-boosting-early": lambda patch: patch.setitem(
@@ -143,7 +152,7 @@ METHODS: dict[str, Breakage] = {
     "predict-y-and-not-through-z": function(
         table_baselines._through_z,
         lambda _, split, seed: table_baselines._boosted(
-            split.train.x, split.train.y, split.test.x, seed
+            split.train.X, split.train.y, split.test.X, seed
         ),
     ),
     "leave-the-lookup-unsmoothed": function(
@@ -164,8 +173,8 @@ METHODS: dict[str, Breakage] = {
     "ignore-the-flags": function(
         weighted_svm.flag_weighted, lambda sound, rows, kernel, C, C_hard: sound(rows, kernel, C, C)
     ),
-    "shrink-the-regressions": function(
-        knowledge_transfer.regress, lambda sound, x, targets: sound(x, targets / 2)
+    "shrink-the-regressions": method(
+        TunedKernelRidge, "fit", lambda sound, model, x, targets: sound(model, x, targets / 2)
     ),
     "transfer-columns-for-frames": function(
         knowledge_transfer.with_frames,

@@ -1,13 +1,13 @@
-"""Broken metrics and intervals."""
+"""Broken metrics and evidence."""
 
 from typing import Any
 
-from lupi.auditing import folds, judge, metrics
-from lupi.data import corrupted
-from lupi.evidence import intervals, rates
-from lupi.studies import gain_maps, mnist, sarcos, svm_tuning, table_networks, tram
-from lupi.studies.classroom import accuracy
-from lupi.theory import bernstein, slacks
+from lupi.auditing import folds
+from lupi.datasets import corrupted
+from lupi.evaluation import evidence, metrics, splits
+from lupi.replication.studies import gain_maps, mnist, sarcos, svm_tuning, table_networks, tram
+from lupi.replication.studies.distillation import accuracy
+from lupi.replication.theory import bernstein, rates, slacks
 from tests.breakages.patching import Breakage, function, method
 
 
@@ -43,16 +43,21 @@ METRICS: dict[str, Breakage] = {
     "lower-the-audits-r2": function(metrics.explained, _low),
     "negate-the-log-likelihood": function(metrics.log_likelihood, lambda sound, *a: -sound(*a)),
     "count-folds-and-not-groups": function(
-        folds.overlap, lambda sound, *given: sound(*given)._replace(groups=None)
+        splits.overlap, lambda sound, *given: sound(*given)._replace(groups=None)
     ),
     "count-a-split-twice": function(
         folds.outer_folds, lambda _, *given: (folds.drawn_folds(*given), [])
     ),
     "ignore-that-folds-overlap": function(
-        judge.corrected_interval, lambda sound, first, _, *more: sound(first, 0, *more)
+        evidence.interval,
+        lambda sound, gains, level=0.95, overlap=evidence.INDEPENDENT: sound(
+            gains, level, overlap._replace(test_share=0)
+        ),
     ),
-    "drop-bonferroni": function(intervals.bonferroni, lambda sound, _: sound(1)),
-    "narrow-the-interval": function(intervals.interval, lambda sound, own, *_: sound(own, 0.9)),
+    "drop-bonferroni": function(evidence.bonferroni, lambda sound, _: sound(1)),
+    "narrow-the-interval": function(
+        evidence.interval, lambda sound, values, *_: sound(values, 0.9)
+    ),
     "average-over-the-problems": function(
         rates.slope, lambda sound, errors, sizes: sound(errors.mean(axis=2, keepdims=True), sizes)
     ),

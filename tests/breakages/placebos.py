@@ -1,20 +1,17 @@
 """Broken placebos. Most leak the real z, which would hide a true gain."""
 
-from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-
-from lupi.evidence import placebos
-from lupi.studies import gain_maps, spiral, svm_equivalence
-from lupi.studies.classroom import TEACHER_OF
-from lupi.studies.table_networks import Networks
-from lupi.theory.linear import LinearModel
-from tests.breakages.patching import Breakage, function, method
+from lupi.evaluation import placebos
+from lupi.replication.arms import TEACHER_OF
+from lupi.replication.studies import spiral
+from lupi.replication.studies.table_networks import Networks
+from lupi.replication.theory.linear import LinearModel
+from tests.breakages.patching import Breakage, method
 
 
 def _leaking(placebo: placebos.Placebo) -> Breakage:
-    return function(placebo, lambda _, x, z, rng: z)
+    return lambda patch: patch.setitem(vars(placebo), "make", lambda x, z, rng: z)
 
 
 def _taught_by_the_teacher(arm: str) -> Breakage:
@@ -31,8 +28,8 @@ def _copying(owner: Any, name: str, arm: str, source: str) -> Breakage:
     return method(owner, name, broken)
 
 
-def _self_from_labels(sound: Any, own: Networks, arm: str, *more: Any, **named: Any) -> Any:
-    return own.plain(arm, own.labels) if arm == "self" else sound(own, arm, *more, **named)
+def _self_from_labels(sound: Any, nets: Networks, arm: str, *more: Any, **named: Any) -> Any:
+    return nets.plain(arm, nets.labels) if arm == "self" else sound(nets, arm, *more, **named)
 
 
 PLACEBOS: dict[str, Breakage] = {
@@ -44,23 +41,11 @@ PLACEBOS: dict[str, Breakage] = {
     "leak-z-to-self-fast": _taught_by_the_teacher("self_fast"),
     "leak-z-to-self-sparse": lambda patch: patch.setitem(TEACHER_OF, "self_sparse", "sparse_xz"),
     "leak-z-to-zeros": _taught_by_the_teacher("zeros"),
-    "leak-z-to-degraded": function(gain_maps.degraded, lambda _, z, quality, rng: z),
-    "leak-z-to-tram-zeros": method(
-        Networks, "tram", lambda sound, own, arm, _: sound(own, arm, own.data.split.train.z)
-    ),
     "teach-self-the-labels": method(Networks, "distil", _self_from_labels),
-    "leak-z-to-linear-shuffled": _copying(LinearModel, "simulate", "shuffled", "student"),
     "leak-z-to-linear-self": _copying(LinearModel, "simulate", "self", "student"),
     "unshuffle-the-probabilities": _copying(
         spiral, "row_weights", "probability_shuffled", "probability"
     ),
     "unshuffle-the-logits": _copying(spiral, "row_weights", "logit_shuffled", "logit"),
     "vary-the-constant-weights": _copying(spiral, "row_weights", "constant", "logit"),
-    "unshuffle-the-multipliers": method(
-        svm_equivalence,
-        "stream",
-        lambda sound, seed, purpose: (
-            SimpleNamespace(permutation=np.arange) if purpose == "placebo" else sound(seed, purpose)
-        ),
-    ),
 }

@@ -9,7 +9,7 @@ from lupi.auditing.names import Caution
 from lupi.auditing.reading.cells import SPREADSHEET_ERROR, Distinct, flag
 from lupi.auditing.reading.columns import as_spelled
 
-MOST_NUMBERED_LABELS = 30
+MAX_NUMBERED_LABELS = 30
 ONE_NUMBER = re.compile(r"(\D*)(\d[\d.,]*)(\D*)")
 
 
@@ -66,7 +66,7 @@ def _numbers_among(cells: pd.Series) -> Iterator[str]:
     units = {(match[1], match[3].removesuffix("s")) for match in found}
     is_run = {match[2] for match in found} <= {str(own) for own in range(len(found) + 1)}
     has_one_unit = len(found) > 2 and len(units) == 1 and not is_run
-    if len(numbered) > len(labels) / 3 and (has_one_unit or len(numbered) > MOST_NUMBERED_LABELS):
+    if len(numbered) > len(labels) / 3 and (has_one_unit or len(numbered) > MAX_NUMBERED_LABELS):
         yield Caution(
             f"Column {cells.name!r} is read as labels, though many hold a number, as "
             f"{numbered[0]!r} does. If it is a quantity, write it in plain numbers."

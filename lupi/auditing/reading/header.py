@@ -8,7 +8,7 @@ from lupi.auditing.reading.dates import looks_like_date
 from lupi.auditing.reading.numbers import is_number, looks_like_number
 from lupi.errors import LupiError
 
-MOST_EXTRA_ROWS, ROWS_OF_EVIDENCE = 3, 50
+MAX_EXTRA_ROWS, ROWS_OF_EVIDENCE = 3, 50
 
 
 def header_position(top: pd.DataFrame) -> int:
@@ -47,13 +47,13 @@ def extra_rows(body: pd.DataFrame) -> int:
 
     Such a row has words of its own above most columns of numbers or dates, and a value above none.
     """
-    cells = body.head(MOST_EXTRA_ROWS + ROWS_OF_EVIDENCE).map(as_cell)
+    cells = body.head(MAX_EXTRA_ROWS + ROWS_OF_EVIDENCE).map(as_cell)
     is_empty = cells.map(is_missing).astype(bool)
     is_value = cells.map(lambda own: looks_like_number(own) or looks_like_date(own)).astype(bool)
-    below = slice(MOST_EXTRA_ROWS, None)
+    below = slice(MAX_EXTRA_ROWS, None)
     of_values = is_value[below].any() & (is_value | is_empty)[below].all()
     count = 0
-    for row in range(min(MOST_EXTRA_ROWS, len(cells))):
+    for row in range(min(MAX_EXTRA_ROWS, len(cells))):
         words = ~is_empty.iloc[row][of_values]
         is_worded = (
             words.sum() >= max(2, len(words) / 2) and not is_value.iloc[row][of_values].any()

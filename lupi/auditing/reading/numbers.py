@@ -22,7 +22,7 @@ NUMBER_LIKE = re.compile(
     r"[-+−(<>≤≥=~' ]*([.,]?\d[\d.,'’ ]*(e[+-]?\d+|(?!st|nd|rd|th)[a-z°μ/²]{1,5})?|inf(inity)?|∞)"
     r"[-%) ]*"
 )
-MOST_OPTIONS = 30
+MAX_OPTIONS = 30
 
 
 def number(text: str, decimal: str) -> float | None:
@@ -85,12 +85,7 @@ def refuse_lists(distinct: Distinct) -> None:
     first |= {int(cell) for cell in distinct.cells.values() if not isinstance(cell, str)}
     later = {option for own in parts.values() for option in own[1:]}
     repeats = any(len(set(own)) < len(own) for own in parts.values())
-    if (
-        later
-        and not repeats
-        and 2 * len(later & first) >= len(later)
-        and len(first) <= MOST_OPTIONS
-    ):
+    if later and not repeats and 2 * len(later & first) >= len(later) and len(first) <= MAX_OPTIONS:
         code = max(parts, key=lambda code: len(parts[code]))
         fix = f"For lists, give {flag('categorical', distinct.column.name)}"
         if len(parts[code]) == 2:

@@ -1,1 +1,0 @@
-"""(x, z, y) from generators and from public data sets."""

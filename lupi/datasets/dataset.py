@@ -1,0 +1,152 @@
+"""The one container for rows of x, z and y."""
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import StandardScaler
+
+from lupi.arrays import Array
+from lupi.errors import InputError
+from lupi.tables import Table, as_pandas, require_same_rows, take_rows
+
+TABLES, COLUMNS = ("X", "Z"), ("y", "groups", "time")
+CLASSIFICATION, REGRESSION = "classification", "regression"
+TASKS = ("auto", CLASSIFICATION, REGRESSION)
+# Whole numbers with more values than this are taken for a quantity.
+MAX_NUMBERED_CLASSES = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Regular features, privileged features and a target, matched by position.
+
+    It unpacks as `X, Z, y = data`.
+
+    Parameters
+    ----------
+    X : DataFrame or array of shape (n_rows, n_features)
+        The features that are known at prediction.
+    Z : DataFrame or array of shape (n_rows, n_privileged) or (n_rows,)
+        The features that are known in training only.
+    y : Series or array of shape (n_rows,)
+        The target. NaN or None marks a row with no label.
+    groups : Series or array, optional
+        Rows that share a value, such as one patient's, stay on one side of every split.
+    time : Series or array of numbers or dates, optional
+        A model is tested only on rows that are later than all it trained on.
+    task : "auto", "classification" or "regression"
+        "auto" takes text, two values, or up to ten whole numbers for classes.
+    name, description, credit : str, optional
+        `name` stands for the data in a comparison's tables.
+
+    Examples
+    --------
+    >>> from lupi.datasets import Dataset
+    >>> Dataset([[0, 1], [1, 1], [2, 0]], [0.1, 0.9, 0.4], ["no", "yes", None])
+    <Dataset 'data': classification, 3 rows, 2 columns of X and 1 of Z>
+    """
+
+    X: Table
+    Z: Table
+    y: Any
+    _: KW_ONLY
+    groups: Any = None
+    time: Any = None
+    task: str = "auto"
+    name: str = "data"
+    description: str = ""
+    credit: str = ""
+
+    def __post_init__(self) -> None:
+        parts = {role: _as_table(getattr(self, role), role) for role in TABLES}
+        parts |= {
+            role: _as_column(values, role)
+            for role in COLUMNS
+            if (values := getattr(self, role)) is not None or role == "y"
+        }
+        require_same_rows(parts)
+        check_task(self.task)
+        vars(self).update(parts, task=infer_task(parts["y"]) if self.task == "auto" else self.task)
+
+    def take(self, rows: Array | slice) -> "Dataset":
+        """Return the rows at these positions."""
+        parts = {role: getattr(self, role) for role in (*TABLES, *COLUMNS)}
+        taken = {role: take_rows(part, rows) for role, part in parts.items() if part is not None}
+        return replace(self, **taken)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.X, self.Z, self.y))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Dataset {self.name!r}: {self.task}, {len(self.y):,} rows, "
+            f"{self.X.shape[1]:,} columns of X and {self.Z.shape[1]:,} of Z>"
+        )
+
+
+class Split(NamedTuple):
+    """Training and test rows. The test rows' z is for teachers only."""
+
+    train: Dataset
+    test: Dataset
+
+    def standardised(self, target: bool = False) -> "Split":
+        """Scale x and z, and y if `target`, by the training rows' means and deviations."""
+        scaled = self
+        for role in (*TABLES, "y") if target else TABLES:
+            parts = [getattr(rows, role) for rows in scaled]
+            scaler = StandardScaler().fit(parts[0].reshape(len(parts[0]), -1))
+            parts = [scaler.transform(p.reshape(len(p), -1)).reshape(p.shape) for p in parts]
+            scaled = Split(*(replace(r, **{role: p}) for r, p in zip(scaled, parts, strict=True)))
+        return scaled
+
+
+def check_task(task: str) -> None:
+    if task not in TASKS:
+        raise InputError(f"task must be one of {', '.join(TASKS)}, got {task!r}.")
+
+
+def infer_task(y: Any) -> str:
+    known = pd.Series(y).dropna().infer_objects()
+    if known.dtype.kind not in "iuf" or (count := known.nunique()) == 2:
+        return CLASSIFICATION
+    is_numbered = count <= MAX_NUMBERED_CLASSES and not (known % 1).any()
+    return CLASSIFICATION if is_numbered else REGRESSION
+
+
+def _as_array_or_pandas(values: Any, role: str) -> Any:
+    if sparse.issparse(values):
+        raise InputError(f"{role} is sparse, and a Dataset is dense. Use .toarray().")
+    values = as_pandas(values)
+    try:
+        if not isinstance(values, pd.DataFrame | pd.Series):
+            # NumPy would turn a NaN among texts into the text "nan".
+            is_list = isinstance(values, list | tuple | pd.Categorical)
+            values = pd.DataFrame(values).to_numpy() if is_list else np.asarray(values)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{role} must be a table or a column of values. {error}") from error
+    if values.ndim == 0:
+        raise InputError(f"{role} must be a table or a column of values, got {values.item()!r}.")
+    return values
+
+
+def _as_table(values: Any, role: str) -> Table:
+    values = _as_array_or_pandas(values, role)
+    if isinstance(values, pd.Series):
+        return values.to_frame(role.lower() if values.name is None else values.name)
+    if isinstance(values, np.ndarray) and values.dtype == object and values.ndim <= 2:
+        return pd.DataFrame(values).infer_objects()  # numbers beside texts stay numbers
+    return values[:, None] if values.ndim == 1 else values
+
+
+def _as_column(values: Any, role: str) -> Any:
+    values = _as_array_or_pandas(values, role)
+    if values.shape[1:] not in ((), (1,)):
+        raise InputError(f"{role} must be one column, got the shape {values.shape}.")
+    if values.ndim == 1:
+        return values
+    return values.iloc[:, 0] if isinstance(values, pd.DataFrame) else values[:, 0]

@@ -1,0 +1,179 @@
+"""Reading the arguments of `compare`, so that what is wrong is refused before any fit."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+
+from lupi.datasets import registry
+from lupi.datasets.dataset import CLASSIFICATION, Dataset
+from lupi.errors import InputError, look_up
+from lupi.evaluation import encoding
+from lupi.evaluation.calling import requires_z, takes_z
+from lupi.evaluation.draws import Draws, GeneratorDraws, TableDraws, prepared
+from lupi.evaluation.metrics import choose_metric
+from lupi.evaluation.placebos import DEFAULT_PLACEBOS, NONE, PLACEBOS, REAL, Placebo
+from lupi.evaluation.plan import OUR_ORDINARY, Plan, is_estimator, named, suits
+from lupi.evaluation.splits import MIN_TRAINED
+from lupi.methods.registry import METHODS
+
+MAX_REPEATS = 10_000
+
+
+@contextmanager
+def about(dataset: str) -> Iterator[None]:
+    """Name the data set in any error about it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Data set {dataset!r}: {error}") from error
+
+
+def check_count(value: Any, name: str, least: int, most: int = registry.MAX_ROWS) -> None:
+    if isinstance(value, bool) or not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, got {value!r}.")
+
+
+def read_datasets(datasets: Any) -> dict[str, Dataset | str]:
+    """Return each Dataset, or its name in the registry. Two of one name are numbered."""
+    if isinstance(datasets, Mapping):
+        pairs = [(str(name), _dataset(value)) for name, value in datasets.items()]
+    else:
+        listed = datasets if isinstance(datasets, list | tuple) else [datasets]
+        pairs = [(getattr(value, "name", value), value) for value in map(_dataset, listed)]
+    if not pairs:
+        raise InputError("datasets is empty.")
+    found: dict[str, Dataset | str] = {}
+    for name, value in pairs:
+        free = (name if number == 1 else f"{name} {number}" for number in range(1, len(pairs) + 1))
+        found[next(each for each in free if each not in found)] = value
+    return found
+
+
+def draws_from(data: Dataset | str, repeats: int, unlabelled: int | None, seed: int) -> Draws:
+    if isinstance(data, str) and registry.SOURCES[data].draw:
+        return GeneratorDraws(data, repeats, unlabelled, seed)
+    table = registry.load(data) if isinstance(data, str) else data
+    return TableDraws(prepared(table), repeats, unlabelled, seed)
+
+
+def read_sizes(sizes: Any, draws: Draws) -> list[int]:
+    if sizes is None:
+        return [draws.default_size]
+    listed = list(dict.fromkeys(sizes)) if pd.api.types.is_list_like(sizes) else [sizes]
+    if not listed:
+        raise InputError("sizes is empty.")
+    classes = pd.Series(draws.data.y).nunique() if draws.data.task == CLASSIFICATION else 0
+    for size in listed:
+        check_count(
+            size, "A size, in labelled training rows,", max(MIN_TRAINED, classes), draws.max_size
+        )
+    return list(map(int, listed))
+
+
+def read_placebos(placebos: Any) -> tuple[Placebo, ...]:
+    if placebos is None:
+        return DEFAULT_PLACEBOS
+
+    def name_of(value: Any) -> str:
+        if isinstance(value, str):
+            return look_up(value, PLACEBOS, "placebo")
+        return str(getattr(value, "__name__", type(value).__name__))
+
+    found = []
+    for name, value in named(placebos, "placebos", name_of).items():
+        if name in (REAL, NONE):
+            raise InputError(f"A placebo cannot be called {name!r}.")
+        if isinstance(value, str):
+            ours = PLACEBOS[name_of(value)]
+            found.append(Placebo(name, ours.label, ours.make))
+        elif callable(value):
+            found.append(Placebo(name, name, value))
+        else:
+            raise InputError(f"A placebo is a name, or a function of X, Z and rng: got {value!r}.")
+    if not found:
+        raise InputError("placebos is empty, and a verdict needs one.")
+    return tuple(found)
+
+
+def read_twins(twins: Any, methods: Mapping[str, Any]) -> dict[str, Any]:
+    if twins is not None and not isinstance(twins, Mapping):
+        raise InputError("twins must be a dict from a method's name to an estimator.")
+    if unknown := [name for name in twins or {} if name not in methods]:
+        raise InputError(f"twins names {unknown[0]!r}, and the methods are {', '.join(methods)}.")
+    return dict(twins or {})
+
+
+def plan_for(
+    data: Dataset,
+    largest_size: int,
+    methods: Mapping[str, Any],
+    twins: Mapping[str, Any],
+    placebos: tuple[Placebo, ...],
+    baselines: Any,
+    scoring: Any,
+    encode: bool | str,
+) -> Plan:
+    if encode not in (True, False, "auto"):
+        raise InputError(f'encode must be True, False or "auto", got {encode!r}.')
+    metric, chosen = choose_metric(scoring, data), {}
+    for name, value in methods.items():
+        if isinstance(value, str):
+            chosen[name], is_classification = value, data.task == CLASSIFICATION
+            needs_probabilities = metric.needs_probabilities
+            if why := METHODS[value].objection(
+                is_classification, largest_size, needs_probabilities
+            ):
+                raise InputError(f"{METHODS[value].title} cannot take part: {why}.")
+            continue
+        chosen[name] = estimator = _for_task(value, data, f"The method {name!r}")
+        if not takes_z(estimator):
+            raise InputError(f"The `fit` of {name!r} takes no argument `privileged`.")
+        if requires_z(estimator) and name not in twins:
+            raise InputError(
+                f"The `fit` of {name!r} cannot do without `privileged`, so it has no twin. Let it "
+                f"default to None, or pass twins={{{name!r}: the same model without z}}."
+            )
+    ordinary = OUR_ORDINARY
+    if baselines is not None:
+        given = named(baselines, "baselines", lambda value: type(value).__name__).items()
+        ordinary = {f"baseline {n}": _for_task(v, data, f"The baseline {n!r}") for n, v in given}
+    is_numbers = encoding.is_finite_numbers(data.X) and encoding.is_finite_numbers(data.Z)
+    return Plan(
+        chosen,
+        ordinary,
+        metric,
+        placebos,
+        {name: _for_task(twin, data, f"The twin of {name!r}") for name, twin in twins.items()},
+        encoding.number_encoder if is_numbers else encoding.table_encoder,
+        not is_numbers if encode == "auto" else bool(encode),
+    )
+
+
+def _dataset(value: Any) -> Dataset | str:
+    if isinstance(value, str):
+        return look_up(value, registry.SOURCES, "data set")
+    if not isinstance(value, Dataset):
+        raise InputError(
+            f"A data set is a name or a lupi.datasets.Dataset(X, Z, y), got {type(value).__name__}."
+        )
+    return value
+
+
+def _for_task(value: Any, data: Dataset, title: str) -> Any:
+    """Return the estimator, or that of a classifier and a regressor which suits the data."""
+    options = value if isinstance(value, list | tuple) else [value]
+    if not options or not all(map(is_estimator, options)):
+        raise InputError(
+            f"{title} must be an instance of a class that inherits from scikit-learn's "
+            f"BaseEstimator, got {value!r}."
+        )
+    suited = [option for option in options if suits(option, data.task == CLASSIFICATION)]
+    if len(suited) != 1:
+        raise InputError(
+            f"{title} needs one estimator for {data.task}, and has {len(suited)}. For both tasks, "
+            "give a pair: (classifier, regressor)."
+        )
+    return suited[0]

@@ -1,0 +1,69 @@
+"""Calling any estimator's `fit` so that it gets z, and gives the same result in any process."""
+
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from inspect import Parameter, signature
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.model_selection._search import BaseSearchCV
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
+
+
+def receiver_of_z(estimator: Any) -> tuple[Any, str]:
+    """Return the part that takes z, and the keyword by which the whole `fit` passes it on."""
+    if isinstance(estimator, BaseSearchCV):
+        return receiver_of_z(estimator.estimator)
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        receiver, keyword = receiver_of_z(last)
+        return receiver, f"{name}__{keyword}"
+    return estimator, "privileged"
+
+
+def takes_z(estimator: Any) -> bool:
+    parameters = signature(receiver_of_z(estimator)[0].fit).parameters
+    return "privileged" in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values())
+
+
+def requires_z(estimator: Any) -> bool:
+    parameter = signature(receiver_of_z(estimator)[0].fit).parameters.get("privileged")
+    return parameter is not None and parameter.default is Parameter.empty
+
+
+def takes_unlabelled(estimator: Any) -> bool:
+    flags = estimator.get_params().items()
+    return bool(getattr(receiver_of_z(estimator)[0], "allow_unlabelled", False)) or any(
+        key.endswith("allow_unlabelled") and value for key, value in flags
+    )
+
+
+@contextmanager
+def repeatable(seed: int) -> Iterator[None]:
+    """One thread, seeded global generators and scikit-learn's default settings; then as before."""
+    with ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_rng_state, torch.get_rng_state())
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.default_generator.manual_seed(seed)
+            torch.set_num_threads(1)
+        stack.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
+        stack.enter_context(
+            config_context(enable_metadata_routing=False, transform_output="default")
+        )
+        yield
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(n_modules: int) -> Any:
+    """Finding the pools takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()

@@ -1,0 +1,142 @@
+"""The work of a comparison: a cell is one draw of one data set, with all its arms."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from lupi.evaluation import store
+from lupi.evaluation.calling import takes_unlabelled
+from lupi.evaluation.draws import Draws
+from lupi.evaluation.evidence import Interval
+from lupi.evaluation.fitting import Scored, Training
+from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, columns
+from lupi.evaluation.placebos import NONE, REAL, Arm
+from lupi.evaluation.plan import BEST_ORDINARY, Plan
+from lupi.methods.registry import METHODS
+from lupi.seeds import stream
+
+ORDINARY = Arm(BEST_ORDINARY, NONE)
+# Each arm's score, or the error that its fit raised.
+Outcomes = dict[Arm, Scored | str]
+
+
+@dataclass(frozen=True)
+class DatasetRun:
+    """All that is to be fitted to one data set."""
+
+    name: str
+    draws: Draws
+    sizes: list[int]
+    plan: Plan
+    seed: int
+
+    @cached_property
+    def arms(self) -> list[Arm]:
+        arms = [arm for method in self.plan.methods for arm in self.plan.arms_of(method)]
+        return [*arms, ORDINARY] if self.plan.ordinary else arms
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return store.fingerprint([self.draws.identity, self.plan.metric.score])
+
+    @cached_property
+    def arm_fingerprints(self) -> dict[Arm, str]:
+        plan, placebos = self.plan, {p.name: (p.label, p.make) for p in self.plan.placebos}
+
+        def of(arm: Arm) -> str:
+            models = list(plan.ordinary.values()) if arm == ORDINARY else plan.estimator(arm)
+            return store.fingerprint([models, placebos.get(arm.given, arm.given), plan.encode])
+
+        return {arm: of(arm) for arm in self.arms}
+
+    def takes_unlabelled(self, method: str) -> bool:
+        estimator = self.plan.methods[method]
+        if isinstance(estimator, str):
+            return METHODS[estimator].takes_unlabelled
+        return takes_unlabelled(estimator)
+
+    def table(self, fits: pd.DataFrame, size: int, margin: float | None) -> pd.DataFrame:
+        """Return a row for each method, from the `fits` of all data sets."""
+        scores = fits.loc[(fits["dataset"] == self.name) & (fits["size"] == size), "score"]
+        by_repeat = pd.DataFrame(
+            scores.to_numpy().reshape(-1, len(self.arms)),
+            columns=pd.MultiIndex.from_tuples(self.arms),
+        )
+        paired = PairedScores(
+            by_repeat.set_axis(self.draws.test_sets),
+            self.draws.overlap(size),
+            self.plan.metric.margin if margin is None else float(margin),
+            self.draws.tested_rows >= MIN_TO_RULE_OUT,
+        )
+
+        def more(method: str) -> dict[str, Any]:
+            lead = Interval(math.nan, math.nan, math.nan)
+            if self.plan.ordinary:
+                lead = paired.contrast(Arm(method, REAL), ORDINARY, len(self.plan.methods)).gain
+            return {
+                **columns("over_ordinary", lead),
+                "repeats": len(by_repeat[self.plan.arms_of(method)].dropna()),
+                "unlabelled": self.draws.unlabelled_rows(size) * self.takes_unlabelled(method),
+                "metric": self.plan.metric.name,
+                "margin": paired.margin,
+            }
+
+        keys = pd.DataFrame({"dataset": self.name, "size": size} for _ in self.plan.methods)
+        return pd.concat([keys, paired.table(), pd.DataFrame(map(more, self.plan.methods))], axis=1)
+
+
+@dataclass
+class Cell:
+    run: DatasetRun
+    size: int
+    repeat: int
+    outcomes: Outcomes = field(default_factory=dict)
+    # What the folder holds for this draw, by arm's fingerprint. It may be other methods' too.
+    stored: dict[str, Scored] = field(default_factory=dict)
+
+    @property
+    def missing(self) -> list[Arm]:
+        return [arm for arm in self.run.arms if arm not in self.outcomes]
+
+    def training(self) -> Training:
+        train, test = self.run.draws.draw(self.size, self.repeat)
+        seed = int(stream(self.run.seed, f"fit {self.repeat}").integers(2**31))
+        return Training(train, self.run.plan, seed, test)
+
+    def read(self, folder: Path) -> None:
+        self.stored, keys = store.read_scores(folder, self._key), self.run.arm_fingerprints
+        self.outcomes = {arm: self.stored[key] for arm, key in keys.items() if key in self.stored}
+
+    def write(self, folder: Path) -> None:
+        """A failed fit is not stored, so the next call tries it again."""
+        keys = self.run.arm_fingerprints
+        scored = {keys[arm]: s for arm, s in self.outcomes.items() if isinstance(s, Scored)}
+        store.write_scores(folder, self._key, self.stored | scored)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        cell = {"dataset": self.run.name, "size": self.size, "repeat": self.repeat}
+        for arm in self.run.arms:
+            outcome = self.outcomes[arm]
+            scored, error = (
+                (Scored(math.nan), outcome) if isinstance(outcome, str) else (outcome, "")
+            )
+            yield {**cell, **arm._asdict(), **scored._asdict(), "error": error}
+
+    @property
+    def _key(self) -> str:
+        return f"{self.run.fingerprint}-{self.size}-{self.repeat}"
+
+
+def score_arms(training: Training, arms: list[Arm]) -> Outcomes:
+    outcomes: Outcomes = {}
+    for arm in arms:
+        try:
+            outcomes[arm] = training.score(arm)
+        except Exception as error:  # a caller's estimator may raise anything
+            outcomes[arm] = f"{type(error).__name__}: {error}"
+    return outcomes

@@ -1,0 +1,229 @@
+"""Draws of training and test rows at a chosen size, from a fixed table or from a generator."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import cycle, islice
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from lupi.arrays import Array
+from lupi.datasets import registry
+from lupi.datasets.dataset import CLASSIFICATION, Dataset, Split
+from lupi.errors import InputError
+from lupi.evaluation import splits
+from lupi.evaluation.evidence import INDEPENDENT, Overlap
+from lupi.evaluation.splits import Fold, has_label
+from lupi.methods.labels import classes_of, labelled_rows
+from lupi.seeds import stream
+
+MAX_TEST_ROWS = 5_000
+GENERATED_SIZE = 200
+
+
+class Draws(Protocol):
+    """A draw depends on the seed, its size and its repeat, and on no other draw."""
+
+    @property
+    def data(self) -> Dataset: ...
+
+    @property
+    def identity(self) -> Any:
+        """What the draws are made from, for a store to tell them from others."""
+
+    @property
+    def default_size(self) -> int: ...
+
+    @property
+    def max_size(self) -> int: ...
+
+    @property
+    def tested_rows(self) -> int: ...
+
+    @property
+    def test_sets(self) -> list[int]:
+        """A number for each repeat. Repeats that test the same rows share it."""
+
+    def overlap(self, size: int) -> Overlap: ...
+
+    def unlabelled_rows(self, size: int) -> int:
+        """The fewest in any repeat."""
+
+    def draw(self, size: int, repeat: int) -> Split: ...
+
+
+@dataclass(frozen=True)
+class GeneratorDraws:
+    """Each draw has a new task and new rows, so the draws are independent."""
+
+    name: str
+    repeats: int
+    unlabelled: int | None
+    seed: int
+    default_size = GENERATED_SIZE
+    tested_rows = MAX_TEST_ROWS
+
+    @cached_property
+    def data(self) -> Dataset:
+        return prepared(registry.load(self.name, seed=self.seed))
+
+    @property
+    def identity(self) -> Any:
+        return self.name, self.unlabelled, self.seed
+
+    @property
+    def max_size(self) -> int:
+        return registry.MAX_ROWS - MAX_TEST_ROWS - self.unlabelled_rows(0)
+
+    @property
+    def test_sets(self) -> list[int]:
+        return list(range(self.repeats))
+
+    def overlap(self, size: int) -> Overlap:
+        return INDEPENDENT
+
+    def unlabelled_rows(self, size: int) -> int:
+        return self.unlabelled or 0
+
+    def draw(self, size: int, repeat: int) -> Split:
+        generate = registry.SOURCES[self.name].draw
+        assert generate
+        rng, trained = (
+            stream(self.seed, f"{self.name} {size} {repeat}"),
+            size + self.unlabelled_rows(0),
+        )
+        data = generate(trained + MAX_TEST_ROWS, rng)
+        order = _in_proportion(data, np.arange(len(data.y)), rng)
+        return Split(_training(data, order[:size], order[size:trained]), data.take(order[trained:]))
+
+
+@dataclass(frozen=True)
+class TableDraws:
+    """Repeat i takes its rows from the i-th fold of repeated cross-validation.
+
+    Its test rows are the same at every size, and a smaller training set is part of a larger one.
+    """
+
+    data: Dataset
+    repeats: int
+    unlabelled: int | None
+    seed: int
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        rounds = max(self.repeats, splits.FOLDS)
+        try:
+            drawn = splits.cross_validation(self.data, None, rounds, self.seed)
+            folds = list(islice((f for f in drawn if splits.is_usable(self.data, f)), rounds))
+        except ValueError as error:
+            raise InputError(f"Its rows cannot be split into folds. {error}") from error
+        splits.require_enough(len({fold.test.tobytes() for fold in folds}), self.data)
+        return list(islice(cycle(folds), self.repeats))
+
+    @property
+    def identity(self) -> Any:
+        data = self.data
+        return data.X, data.Z, data.y, data.groups, data.time, data.task, self.unlabelled, self.seed
+
+    @property
+    def default_size(self) -> int:
+        return self.max_size
+
+    @cached_property
+    def max_size(self) -> int:
+        return min(int(self._has_label[fold.train].sum()) for fold in self.folds)
+
+    @property
+    def tested_rows(self) -> int:
+        return len(splits.tested_rows(self.folds))
+
+    @property
+    def test_sets(self) -> list[int]:
+        return list(pd.factorize(pd.Series([fold.test.tobytes() for fold in self.folds]))[0])
+
+    def overlap(self, size: int) -> Overlap:
+        """That of whole folds; less where independent rows are so many that draws seldom meet."""
+        whole = splits.overlap(self.data, self.folds)
+        used = min(len(self.folds[0].test), MAX_TEST_ROWS) + size + self.unlabelled_rows(size)
+        rest = int(self._has_label.sum()) - used
+        if self.data.groups is not None or self.data.time is not None or rest <= 0:
+            return whole
+        return Overlap(min(whole.test_share, used / rest))
+
+    def unlabelled_rows(self, size: int) -> int:
+        if self.unlabelled is None:
+            return min(int((~self._has_label[fold.train]).sum()) for fold in self.folds)
+        return min(self.unlabelled, *(len(fold.train) - size for fold in self.folds))
+
+    def draw(self, size: int, repeat: int) -> Split:
+        (train, test), rng = self.folds[repeat], stream(self.seed, f"draw {repeat}")
+        known = _in_proportion(self.data, train[self._has_label[train]], rng)
+        unknown = rng.permutation(train[~self._has_label[train]])
+        if self.unlabelled is not None:
+            unknown = np.concatenate([unknown, known[size:]])[: self.unlabelled]
+        tested = np.sort(_in_proportion(self.data, test, rng)[:MAX_TEST_ROWS])
+        return Split(_training(self.data, known[:size], unknown), self.data.take(tested))
+
+    @cached_property
+    def _has_label(self) -> Array:
+        return has_label(self.data)
+
+
+def prepared(data: Dataset) -> Dataset:
+    """Check a caller's columns, and return y as an array, and groups and time as ranks."""
+    try:
+        rows, known = labelled_rows(data.y)
+        if not len(rows):
+            raise ValueError("y holds no labels.")
+        if data.task != CLASSIFICATION:
+            known = known.astype(float)
+            if not 0 < known.var() < np.inf:
+                raise ValueError("y must be finite numbers that are not all the same.")
+        elif classes_of(known).dtype == object:
+            known = known.astype(str).astype(object)
+    except ValueError as error:
+        raise InputError(f"Its y cannot be used for {data.task}. {error}") from error
+    if not (data.X.shape[1] and data.Z.shape[1]):
+        raise InputError("X and Z each need a column.")
+    x, z = (t.infer_objects() if isinstance(t, pd.DataFrame) else t for t in (data.X, data.Z))
+    y = _with_gaps(known, rows, len(data.y))
+    return replace(data, X=x, Z=z, y=y, groups=_ranks(data, "groups"), time=_ranks(data, "time"))
+
+
+def _ranks(data: Dataset, role: str) -> Array | None:
+    if (values := getattr(data, role)) is None:
+        return None
+    column = pd.Series(values).infer_objects()
+    if column.hasnans:
+        raise InputError(f"`{role}` is missing in {column.isna().sum():,} of its rows.")
+    if role == "time" and any(isinstance(value, str) for value in column[:1]):
+        raise InputError(f"`time` must be numbers or dates, not text such as {column.iloc[0]!r}.")
+    return np.asarray(pd.factorize(column, sort=role == "time")[0])
+
+
+def _with_gaps(known: Array, rows: Array, n_rows: int) -> Array:
+    """Return a y with these labels in these rows, and NaN in the others."""
+    if len(rows) == n_rows:
+        return known
+    y = np.full(n_rows, np.nan, float if known.dtype.kind in "biuf" else object)
+    y[rows] = known
+    return y
+
+
+def _training(data: Dataset, labelled: Array, unlabelled: Array) -> Dataset:
+    """Return the rows in the table's order, with the labels of `unlabelled` hidden."""
+    rows = np.sort(np.concatenate([labelled, unlabelled]))
+    taken, shown = data.take(rows), np.flatnonzero(np.isin(rows, labelled))
+    return replace(taken, y=_with_gaps(taken.y[shown], shown, len(rows)))
+
+
+def _in_proportion(data: Dataset, rows: Array, rng: np.random.Generator) -> Array:
+    """Shuffle rows so that any leading part has every class, each in about its share."""
+    rows = rng.permutation(rows)
+    if data.task != CLASSIFICATION:
+        return rows
+    codes, place = pd.factorize(data.y[rows])[0], np.empty(len(rows))
+    for code, count in enumerate(np.bincount(codes)):
+        place[codes == code] = np.arange(count) / count
+    return rows[np.argsort(place, kind="stable")]

@@ -1,0 +1,87 @@
+"""From a table's columns to the standardised numbers that every model takes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+
+from lupi.arrays import Array
+from lupi.tables import Table
+
+MAX_LEVELS = 30
+NUMBER_KINDS = "biuf"
+
+
+def is_finite_numbers(table: Table) -> bool:
+    kinds = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype]
+    return all(dtype.kind in NUMBER_KINDS for dtype in kinds) and bool(
+        np.isfinite(_flat(table)).all()
+    )
+
+
+def number_encoder(table: Table) -> Any:
+    """Return an unfitted transformer for finite numbers, which is far quicker than the others."""
+    return make_pipeline(FunctionTransformer(_flat), StandardScaler())
+
+
+def table_encoder(table: Table) -> Any:
+    """Return an unfitted transformer for columns of any type."""
+    return make_pipeline(FunctionTransformer(_typed), column_encoder(_typed(table[:1])))
+
+
+def column_encoder(frame: pd.DataFrame) -> ColumnTransformer:
+    """Return an unfitted transformer for floats and categories.
+
+    A missing number becomes the median, and a flag. The rarest labels are pooled.
+    """
+    numbers = make_pipeline(
+        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
+        StandardScaler(),
+    )
+    labels = OneHotEncoder(
+        max_categories=MAX_LEVELS, handle_unknown="infrequent_if_exist", sparse_output=False
+    )
+    parts = [
+        ("numbers", numbers, list(frame.select_dtypes("float"))),
+        ("labels", labels, list(frame.select_dtypes("category"))),
+    ]
+    return ColumnTransformer(parts).set_output(transform="default")
+
+
+def encoded_width(frame: pd.DataFrame) -> int:
+    """Return the most columns that `column_encoder` can make."""
+    widths = [
+        min(column.nunique(dropna=False), MAX_LEVELS)
+        if column.dtype == "category"
+        else 1 + column.hasnans
+        for _, column in frame.items()
+    ]
+    return int(np.sum(widths))
+
+
+def _flat(table: Table) -> Array:
+    if isinstance(table, pd.DataFrame):
+        return table.to_numpy(float, na_value=np.nan)
+    return np.asarray(table, float).reshape(len(table), -1)
+
+
+def _typed(table: Table) -> pd.DataFrame:
+    """Return floats and categories, by the columns' types alone. Dates become days."""
+    frame = (
+        table if isinstance(table, pd.DataFrame) else pd.DataFrame(table.reshape(len(table), -1))
+    )
+
+    def typed(column: pd.Series) -> Any:
+        if column.dtype.kind == "M":
+            column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+        if column.dtype.kind == "m":
+            column = column.dt.total_seconds() / 86_400
+        if column.dtype.kind in NUMBER_KINDS:
+            return column.to_numpy(float, na_value=np.nan)
+        return pd.Categorical(column.astype(str).astype(object).mask(column.isna()))
+
+    return pd.DataFrame({str(at): typed(column) for at, (_, column) in enumerate(frame.items())})

@@ -1,0 +1,180 @@
+"""Fitting and scoring on one split. Encoders and settings see its training rows only."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.model_selection import ParameterGrid
+
+from lupi.arrays import Array
+from lupi.datasets.dataset import CLASSIFICATION, Dataset
+from lupi.errors import MinusOneWarning, MissingPrivilegedWarning
+from lupi.evaluation import metrics
+from lupi.evaluation.calling import receiver_of_z, repeatable, takes_unlabelled
+from lupi.evaluation.placebos import NONE, REAL, Arm
+from lupi.evaluation.plan import BEST_ORDINARY, BOOSTING, LINEAR, Plan, boosting, linear_model
+from lupi.evaluation.splits import Fold, has_label, inner_folds
+from lupi.methods.any_model import fresh, seeded
+from lupi.methods.registry import METHODS, Candidate, Context
+from lupi.seeds import stream
+from lupi.tables import Table, take_rows
+
+# Given to an ordinary model at prediction too, to show what there is to gain.
+SEES_XZ, SEES_Z = "x and z at prediction", "z at prediction"
+
+
+class Scored(NamedTuple):
+    """`warning` is the first line of the first warning, if there was one."""
+
+    score: float
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Training:
+    """Some training rows, and whatever the arms on them share."""
+
+    rows: Dataset
+    plan: Plan
+    seed: int
+    test: Dataset | None = None
+    copies: Array | None = None
+
+    def score(self, arm: Arm) -> Scored:
+        """Fit an arm, and score it on the test rows."""
+        assert self.test is not None
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            for expected in (MissingPrivilegedWarning, MinusOneWarning):
+                warnings.simplefilter("ignore", expected)
+            if arm.method == BEST_ORDINARY:
+                arm = self._best_ordinary()
+            model = self.fit(arm)
+            x = self._inputs(arm, self.test, "test")[0]
+            score = self._scored(self.plan.metric.score, model, x.copy(), self.test.y)
+        if not math.isfinite(score):
+            raise ValueError(f"{self.plan.metric.name} is {score}.")
+        return Scored(score, str(caught[0].message).strip().partition("\n")[0] if caught else "")
+
+    def fit(self, arm: Arm) -> Any:
+        x, z = self._inputs(arm, self.rows, "train")
+        return self._fit(self._estimator(arm, x, z), x, z, np.arange(len(x)))
+
+    @cached_property
+    def x_encoder(self) -> Any:
+        return self._fitted_encoder(self.rows.X)
+
+    @cached_property
+    def _z_encoder(self) -> Any:
+        return self._fitted_encoder(self.rows.Z)
+
+    @cached_property
+    def _encoded(self) -> dict[tuple[str, str], Array]:
+        return {}
+
+    @cached_property
+    def _inner_folds(self) -> list[Fold]:
+        with warnings.catch_warnings(action="ignore"):  # of a class too rare for every fold
+            return inner_folds(self.rows, self.seed, self.copies)
+
+    @cached_property
+    def _linear(self) -> Any:
+        return self._tuned_linear(self._encode("X", self.rows, "train"))
+
+    @cached_property
+    def _has_label(self) -> Array:
+        return has_label(self.rows)
+
+    def _inputs(self, arm: Arm, rows: Dataset, side: str) -> tuple[Table, Table | None]:
+        """Return what an arm predicts from, and what its `fit` gets as z."""
+        is_encoded = self.plan.encode or isinstance(self.plan.estimator(arm), str)
+
+        def part(role: str) -> Table:
+            return self._encode(role, rows, side) if is_encoded else getattr(rows, role)
+
+        if arm.given in (SEES_XZ, SEES_Z):
+            return np.hstack([part("X"), part("Z")]) if arm.given == SEES_XZ else part("Z"), None
+        if arm.given == NONE or side == "test":
+            return part("X"), None
+        if arm.given == REAL:
+            return part("X"), part("Z")
+        placebo = next(each for each in self.plan.placebos if each.name == arm.given)
+        made = placebo(part("X").copy(), part("Z").copy(), stream(self.seed, placebo.label))
+        if len(made) != len(rows.y):
+            raise ValueError(f"The placebo gave {len(made):,} rows for {len(rows.y):,}.")
+        return part("X"), made
+
+    def _estimator(self, arm: Arm, x: Table, z: Table | None) -> Any:
+        """Return the arm's unfitted estimator, with its settings chosen."""
+        chosen = self.plan.estimator(arm)
+        if not isinstance(chosen, str):
+            return chosen
+        if chosen == LINEAR:
+            return self._linear if arm.given == NONE else self._tuned_linear(x)
+        is_classification, labels = self.rows.task == CLASSIFICATION, int(self._has_label.sum())
+        if chosen == BOOSTING:
+            candidate = boosting(is_classification, labels)
+        else:
+            linear = linear_model(is_classification).estimator
+            context = Context(is_classification, labels, linear, self._linear, self.plan.model)
+            candidate = METHODS[chosen].candidate(context)
+        if not self.plan.tune:
+            return candidate.estimator
+        return self._tuned(candidate, x, z, self.plan.metric.score)
+
+    def _best_ordinary(self) -> Arm:
+        def inner_score(arm: Arm) -> float:
+            x = self._inputs(arm, self.rows, "train")[0]
+            return self._inner_score(self._estimator(arm, x, None), x, None, self.plan.metric.score)
+
+        arms = [Arm(name, NONE) for name in self.plan.ordinary]
+        return max(arms, key=inner_score) if len(arms) > 1 else arms[0]
+
+    def _tuned_linear(self, x: Array) -> Any:
+        is_classification = self.rows.task == CLASSIFICATION
+        proper = metrics.log_likelihood if is_classification else partial(metrics.explained, 1.0)
+        return self._tuned(linear_model(is_classification), x, None, proper)
+
+    def _tuned(self, candidate: Candidate, x: Array, z: Array | None, score: metrics.Scorer) -> Any:
+        options = [
+            fresh(candidate.estimator).set_params(**p) for p in ParameterGrid(candidate.grid)
+        ]
+        if len(options) == 1:
+            return options[0]
+        return max(options, key=lambda option: self._inner_score(option, x, z, score))
+
+    def _inner_score(self, option: Any, x: Table, z: Table | None, score: metrics.Scorer) -> float:
+        return sum(
+            self._scored(
+                score, self._fit(option, x, z, train), take_rows(x, test), self.rows.y[test]
+            )
+            for train, test in self._inner_folds
+        )
+
+    def _fit(self, template: Any, x: Table, z: Table | None, rows: Array) -> Any:
+        """Each fit gets copies of the rows, so one that changes them harms no other."""
+        estimator = seeded(template, self.seed)
+        if not (self._has_label.all() or takes_unlabelled(estimator)):
+            rows = rows[self._has_label[rows]]
+        given = {} if z is None else {receiver_of_z(estimator)[1]: take_rows(z, rows)}
+        with repeatable(self.seed):
+            estimator.fit(take_rows(x, rows), metrics.labels(self.rows, self.rows.y[rows]), **given)
+        return estimator
+
+    def _scored(self, score: metrics.Scorer, model: Any, x: Table, y: Array) -> float:
+        with repeatable(self.seed):
+            return float(score(model, x, metrics.labels(self.rows, y)))
+
+    def _fitted_encoder(self, table: Table) -> Any:
+        with repeatable(self.seed):
+            return self.plan.encoder(table).fit(table)
+
+    def _encode(self, role: str, rows: Dataset, side: str) -> Array:
+        if (role, side) not in self._encoded:
+            encoder = self.x_encoder if role == "X" else self._z_encoder
+            with repeatable(self.seed):
+                self._encoded[role, side] = encoder.transform(getattr(rows, role))
+        return self._encoded[role, side]

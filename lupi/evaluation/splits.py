@@ -1,0 +1,158 @@
+"""Splitters. Each yields positions of rows. Only labelled rows are tested.
+
+Where `copies` is given, rows that are copies of each other share a number in it.
+"""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    check_cv,
+)
+
+from lupi.arrays import Array
+from lupi.datasets.dataset import CLASSIFICATION, Dataset, Split
+from lupi.errors import InputError
+from lupi.evaluation.evidence import Overlap
+from lupi.seeds import stream
+
+FOLDS, INNER_FOLDS, MIN_FOLDS, MIN_TRAINED = 5, 3, 3, 10
+ONE_INNER_FOLD_ABOVE = 20_000
+
+
+class Fold(NamedTuple):
+    train: Array
+    test: Array
+
+    def of(self, data: Dataset) -> Split:
+        return Split(data.take(self.train), data.take(self.test))
+
+
+def holdout(n_rows: int, n_train: int, rng: np.random.Generator) -> Fold:
+    """Train on `n_train` random rows, and test on all the others."""
+    order = rng.permutation(n_rows)
+    return Fold(order[:n_train], order[n_train:])
+
+
+def consecutive_folds(n_rows: int, count: int = FOLDS) -> list[Fold]:
+    """Test each of `count` consecutive blocks in turn."""
+    every = np.arange(n_rows)
+    return [Fold(np.delete(every, block), block) for block in np.array_split(every, count)]
+
+
+def cross_validation(
+    data: Dataset, cv: Any, repeats: int, seed: int, copies: Array | None = None
+) -> Iterator[Fold]:
+    """Yield folds that respect groups and time. `cv` is None, a number of folds or a splitter."""
+    is_labelled = has_label(data)
+    rows, untested = np.flatnonzero(is_labelled), np.flatnonzero(~is_labelled)
+    if data.time is not None:
+        rows = rows[np.argsort(data.time[rows], kind="stable")]
+    if copies is not None:  # a row is tested once, and its copies only train
+        firsts = np.sort(np.unique(copies[rows], return_index=True)[1])
+        rows, untested = rows[firsts], np.concatenate([untested, np.delete(rows, firsts)])
+    groups, n_groups = None if data.groups is None else data.groups[rows], _count_groups(data, rows)
+    if cv is None:  # chosen here, since a group may hold nothing but copies
+        cv = min(FOLDS, n_groups or FOLDS) if data.time is None else FOLDS
+    if not isinstance(cv, Integral):
+        splitters = [check_cv(cv)]
+    elif data.time is not None:
+        # Blocks of the later half, so that even the first fold trains on half of the rows.
+        blocks = np.array_split(np.arange(len(rows) // 2, len(rows)), int(cv))
+        splitters = [check_cv([(np.arange(len(rows)), block) for block in blocks])]
+    elif cv == n_groups:
+        splitters = [LeaveOneGroupOut()] * repeats
+    else:
+        plain = StratifiedKFold if data.task == CLASSIFICATION else KFold
+        grouped = StratifiedGroupKFold if data.task == CLASSIFICATION else GroupKFold
+        kind = plain if groups is None else grouped
+        states = stream(seed, "folds").integers(2**31, size=repeats).tolist()
+        splitters = [kind(cv, shuffle=True, random_state=state) for state in states]
+    for splitter in splitters:
+        for train, test in splitter.split(rows, data.y[rows], groups):
+            if len(test):
+                fold = Fold(np.concatenate([rows[train], untested]), rows[test])
+                yield without_leaks(data, fold, copies)
+
+
+def inner_folds(training: Dataset, seed: int, copies: Array | None = None) -> list[Fold]:
+    """Return the folds that choose settings. Rows that are too few to split give none."""
+    try:
+        drawn = list(cross_validation(training, INNER_FOLDS, 1, seed, copies))
+    except ValueError:
+        return []
+    folds = [fold for fold in drawn if is_usable(training, fold)]
+    return folds[-1:] if has_label(training).sum() > ONE_INNER_FOLD_ABOVE else folds
+
+
+def without_leaks(data: Dataset, fold: Fold, copies: Array | None = None) -> Fold:
+    """Drop the training rows that are tested, share a test row's group or copy it, or are later."""
+    train, test = np.setdiff1d(fold.train, fold.test), fold.test
+    for together in (data.groups, copies):
+        if together is not None:
+            train = train[~np.isin(together[train], together[test])]
+    if data.time is not None:
+        train = train[data.time[train] < data.time[test].min()]
+    return Fold(train, test)
+
+
+def is_usable(data: Dataset, fold: Fold) -> bool:
+    """Whether the fold has what `requirements` says."""
+    is_labelled = has_label(data)
+    known = data.y[fold.train[is_labelled[fold.train]]]
+    if len(known) < MIN_TRAINED:
+        return False
+    return data.task != CLASSIFICATION or (
+        len(pd.unique(known)) == len(pd.unique(data.y[is_labelled]))
+        and len(pd.unique(data.y[fold.test])) > 1
+    )
+
+
+def requirements(data: Dataset) -> str:
+    return (
+        f"A fold needs {MIN_TRAINED} labelled rows to train on"
+        + (", with every class, and two classes to test on" if data.task == CLASSIFICATION else "")
+        + ("" if data.groups is None else "; it trains on no group that it tests")
+        + ("" if data.time is None else "; it trains only on earlier rows")
+    )
+
+
+def require_enough(usable_folds: int, data: Dataset) -> None:
+    if usable_folds < MIN_FOLDS:
+        raise InputError(
+            f"An interval needs {MIN_FOLDS} usable folds, and there are {usable_folds}. "
+            f"{requirements(data)}."
+        )
+
+
+def overlap(data: Dataset, folds: Sequence[Fold]) -> Overlap:
+    """In time order, all the blocks count as one test set, since a drift moves them together."""
+    tested = tested_rows(folds)
+    size = np.mean([len(fold.test) for fold in folds]) if data.time is None else len(tested)
+    return Overlap(float(size / mean_labels(data, folds)), _count_groups(data, tested))
+
+
+def has_label(data: Dataset) -> Array:
+    return ~np.asarray(pd.isna(data.y))
+
+
+def mean_labels(data: Dataset, folds: Sequence[Fold]) -> float:
+    """Return the mean number of labelled training rows."""
+    is_labelled = has_label(data)
+    return float(np.mean([is_labelled[fold.train].sum() for fold in folds]))
+
+
+def tested_rows(folds: Sequence[Fold]) -> Array:
+    return np.unique(np.concatenate([fold.test for fold in folds]))
+
+
+def _count_groups(data: Dataset, rows: Array) -> int | None:
+    return None if data.groups is None else len(np.unique(data.groups[rows]))

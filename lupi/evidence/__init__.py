@@ -1,1 +1,0 @@
-"""Placebos, paired intervals and verdicts."""

@@ -1,0 +1,121 @@
+"""Knowledge transfer, after Vapnik and Izmailov: a model on x and on estimates of z from x."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.multioutput import MultiOutputRegressor
+from sklearn.utils.metaestimators import available_if
+
+from lupi.arrays import Array
+from lupi.methods.any_model import require_kind
+from lupi.methods.base_wrapper import BaseWrapper
+from lupi.methods.inputs import fit_scaler
+from lupi.svm.kernels import Kernel
+
+RIDGE_PENALTIES = np.geomspace(0.001, 100, 11)
+MAX_KERNEL_ROWS = 5_000
+
+
+class TunedKernelRidge(BaseEstimator):
+    """A Gaussian-kernel ridge regression of each column, with the penalty that predicts it best."""
+
+    def fit(self, x: Array, targets: Array) -> Self:
+        if len(x) > MAX_KERNEL_ROWS:
+            raise ValueError(
+                f"X has {len(x):,} rows, and the default regressor takes at most "
+                f"{MAX_KERNEL_ROWS:,}. Pass another `regressor`."
+            )
+        self.rows_, self.kernel_, self.means_ = x, Kernel.on(x, "rbf"), targets.mean(axis=0)
+        values, vectors = np.linalg.eigh(self.kernel_(x, x))
+        shrinkage = 1 / (values + RIDGE_PENALTIES[:, None])
+        coefficients = vectors @ (shrinkage[..., None] * (vectors.T @ (targets - self.means_)))
+        # A row's residual when it is left out is its coefficient over its entry of the inverse.
+        left_out = coefficients / (shrinkage @ vectors.T**2)[..., None]
+        best = (left_out**2).sum(axis=1).argmin(axis=0)
+        self.coefficients_ = coefficients[best, :, np.arange(len(best))].T
+        return self
+
+    def predict(self, x: Array) -> Array:
+        blocks = np.array_split(x, 1 + len(x) // MAX_KERNEL_ROWS)
+        sums = [self.kernel_(block, self.rows_) @ self.coefficients_ for block in blocks]
+        return np.asarray(np.vstack(sums) + self.means_)
+
+
+class BaseKnowledgeTransfer(BaseWrapper):
+    def __init__(self, estimator: Any = None, regressor: Any = None) -> None:
+        self.estimator = estimator
+        self.regressor = regressor
+
+    def _learn_columns(self, x: Array, z: Array) -> Array:
+        if self.regressor is None:
+            regressor = TunedKernelRidge()
+        else:
+            require_kind(self.regressor, False, "regressor")
+            regressor = MultiOutputRegressor(self.regressor)
+        self._x_scaler = fit_scaler(x, "X")
+        self.regressor_ = regressor.fit(self._x_scaler.transform(x), z)
+        return self._estimated(x)
+
+    def _without_z(self, ask: Any, x: Array) -> Array:
+        return np.asarray(ask(np.hstack([x, self._estimated(x)])))
+
+    def _estimated(self, x: Array) -> Array:
+        return np.asarray(self.regressor_.predict(self._x_scaler.transform(x)))
+
+
+def _model_has(method: str) -> Callable[[BaseWrapper], bool]:
+    return lambda self: hasattr(getattr(self, "estimator_", self._model()), method)
+
+
+class KnowledgeTransferClassifier(ClassifierMixin, BaseKnowledgeTransfer):
+    """A classifier on X and, beside it, an estimate from X of each column of Z.
+
+    The estimates are nonlinear features of X, which can help whatever Z is. The placebos tell that
+    from a gain through Z.
+
+    Parameters
+    ----------
+    estimator : classifier, default: standardised logistic regression
+    regressor : regressor, optional
+        Fitted to standardised X, once for each column of standardised Z. By default, a ridge
+        regression with a Gaussian kernel, whose penalty is chosen by leaving one row out. That
+        takes up to 5,000 rows.
+
+    Attributes
+    ----------
+    estimator_ : the model, fitted to X and the estimates side by side
+    regressor_ : the fitted regressions, unless `fit` got no `privileged`
+    classes_ : array of shape (n_classes,)
+
+    Examples
+    --------
+    >>> import lupi
+    >>> X, Z, y = lupi.datasets.load("spiral", rows=300)
+    >>> model = lupi.KnowledgeTransferClassifier().fit(X, y, privileged=Z)
+    >>> model.predict_proba(X[:2]).shape
+    (2, 3)
+    """
+
+    def predict(self, X: Any) -> Array:
+        """Return the classes."""
+        return self._outputs("predict", X)
+
+    @available_if(_model_has("predict_proba"))
+    def predict_proba(self, X: Any) -> Array:
+        """Return the class probabilities, in the order of `classes_`."""
+        return self._outputs("predict_proba", X)
+
+    @available_if(_model_has("decision_function"))
+    def decision_function(self, X: Any) -> Array:
+        """Return the model's decision values."""
+        return self._outputs("decision_function", X)
+
+
+class KnowledgeTransferRegressor(RegressorMixin, BaseKnowledgeTransfer):
+    """The regression form of `KnowledgeTransferClassifier`. The default model is a ridge."""
+
+    def predict(self, X: Any) -> Array:
+        """Return the predictions."""
+        return self._outputs("predict", X)

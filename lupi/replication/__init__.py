@@ -1,0 +1,1 @@
+"""The papers, repeated: studies, their records, the claims, and the book's helpers."""

@@ -1,0 +1,77 @@
+"""Building the book: run each chapter once, then let Jupyter Book typeset what came out."""
+
+import shutil
+import time
+from pathlib import Path
+
+import yaml
+from joblib import Parallel, cpu_count, delayed
+
+from lupi.nets import resolve_device
+from lupi.replication.book import colab
+from lupi.replication.book.address import Address, find_address
+from lupi.replication.book.execute import execute
+from lupi.replication.book.folder import fresh_source, publish
+from lupi.replication.book.front import generated_pages
+from lupi.replication.book.manuscript import MANUSCRIPT, build_wheel, chapters, run_python
+from lupi.replication.runs.results import USER_RESULTS
+
+MAX_CHAPTERS_AT_ONCE = 4
+
+
+def build(
+    out: Path, mode: str, device: str, repository: str | None = None, manuscript: Path = MANUSCRIPT
+) -> Path:
+    """Build into `out`/html, and return the front page. A failure leaves the last book in place."""
+    resolve_device(device)
+    address = find_address(repository, manuscript)
+    with fresh_source(out, manuscript) as source:
+        _lay_out(source, manuscript, address)
+        origin = address or build_wheel(source / "generated").name
+        statuses = _run_chapters(chapters(manuscript), source / "notebooks", mode, device, origin)
+        pages = generated_pages(statuses, USER_RESULTS if mode == "full" else None)
+        for name, text in {**pages, "colab": colab.instructions(origin)}.items():
+            (source / "generated" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
+        print("Typesetting", flush=True)
+        _typeset(source)
+        publish(source / "_build" / "html", out)
+    return out / "html" / "index.html"
+
+
+def _lay_out(source: Path, manuscript: Path, address: Address | None) -> None:
+    for name in ("notebooks", "generated"):
+        (source / name).mkdir()
+    shutil.copytree(manuscript / "book", source / "book")
+    shutil.copyfile(manuscript / "_toc.yml", source / "_toc.yml")
+    config = yaml.safe_load((manuscript / "_config.yml").read_bytes())
+    if address:
+        config["sphinx"]["config"]["html_theme_options"] |= colab.buttons(address)
+    (source / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
+
+
+def _run_chapters(
+    scripts: list[Path], folder: Path, mode: str, device: str, origin: Address | str
+) -> dict[str, str]:
+    """Return what became of each study, in the book's order."""
+
+    def run(script: Path) -> dict[str, str]:
+        start, first_cell = time.perf_counter(), colab.install_cell(origin, script)
+        own = execute(script, folder / f"{script.stem}.ipynb", mode, device, first_cell)
+        notes = [f"{time.perf_counter() - start:.0f} s", *(f"{s}: {own[s]}" for s in own)]
+        print(f"  {script.stem:18} {'; '.join(notes)}", flush=True)
+        return own
+
+    # A full run needs the whole device, and may need much memory.
+    jobs = 1 if mode == "full" else min(cpu_count(), MAX_CHAPTERS_AT_ONCE)
+    print(f"Running {len(scripts)} chapters, {jobs} at a time", flush=True)
+    # The last chapters take longest, and would leave the other cores idle.
+    order = slice(None, None, -1 if jobs > 1 else 1)
+    done = Parallel(jobs, batch_size=1)(delayed(run)(script) for script in scripts[order])
+    return {study: status for own in done[order] for study, status in own.items()}
+
+
+def _typeset(source: Path) -> None:
+    arguments = ["build", ".", "--warningiserror", "--keep-going", "--quiet"]
+    script = f"from jupyter_book.cli.main import main; main({arguments})"
+    # From within, since it asks for the output's relative path, which another drive does not have.
+    run_python(script, source, "Jupyter Book failed")

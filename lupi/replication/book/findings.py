@@ -1,0 +1,187 @@
+"""The main findings, as the front page and the README give them."""
+
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from lupi.replication.book.gain_maps import OTHER_TEACHERS, GainMap
+from lupi.replication.book.text import points
+from lupi.replication.claims import appendix_a, mnist, real_data, sarcos, spiral, svm_plus, tram
+from lupi.replication.runs.results import read_result
+from lupi.replication.runs.scores import Scores
+
+CONFIRMED = "Provodin et al.'s finding, confirmed"
+
+
+def findings(folder: Path | None = None) -> str:
+    """Return them as a Markdown list, with figures from the results in `folder` or the records."""
+    # Each finding, the studies that it reads, and whose it is.
+    entries: list[tuple[Callable[..., str], list[str], str]] = [
+        (
+            _synthetic,
+            ["synthetic"],
+            "Lopez-Paz et al. found the gain and expected it to fade, and Provodin et al. measured "
+            "that; we confirm both.",
+        ),
+        (_mnist, ["mnist"], f"{CONFIRMED}."),
+        (
+            _sarcos,
+            ["sarcos"],
+            "Provodin et al. showed that it is not transfer; this cause is our finding.",
+        ),
+        (
+            _least_squares,
+            ["appendix-a"],
+            "Yang et al. found the gain, and Provodin et al. that it needs those rows; the exact "
+            "tie and the threshold are ours.",
+        ),
+        (_tram_end, ["tram"], f"{CONFIRMED}; we add the privileged head's answer."),
+        (_tram_penalty, ["tram-penalty"], "Ours."),
+        (_real_data, ["real-data"], f"{CONFIRMED}; the bound is ours."),
+        (
+            _svm_plus,
+            ["svm-plus", "svm-plus-digits"],
+            "Ours; Serra-Toro et al. tried random z before us.",
+        ),
+        (_spiral, ["spiral"], "Ours."),
+        (
+            _gain_maps,
+            ["gain-maps", "gain-controls"],
+            "Lopez-Paz et al. found this pattern on images; these tables and controls are ours.",
+        ),
+    ]
+    return "\n".join(
+        textwrap.fill(
+            f"{finding(*(read_result(study, folder).table for study in studies))} *{credit}*",
+            100,
+            initial_indent="- ",
+            subsequent_indent="  ",
+            break_on_hyphens=False,
+        )
+        for finding, studies, credit in entries
+    )
+
+
+def _synthetic(table: pd.DataFrame) -> str:
+    clean = Scores(table, "accuracy").where(experiment="clean-labels")
+    few, many = (clean.gain("student", "no_pi", n=n).mean for n in (200, 2000))
+    return (
+        "**Transfer is real on synthetic data, while rows are few.** A teacher that sees the "
+        f"noise-free score adds {points(few)} points of accuracy at 200 rows, which no placebo "
+        f"does, and {points(many)} at 2,000."
+    )
+
+
+def _mnist(table: pd.DataFrame) -> str:
+    digits = Scores(table, "accuracy")
+    early, late = (digits.gain("student", "no_pi", n=300, epochs=e).mean for e in (50, 400))
+    charged = mnist.gain_at_equal_cost(digits, 300, 50).mean
+    return (
+        "**On MNIST the gain is mostly a head start.** With 300 digits and Provodin et al.'s "
+        f"batches, it is {points(early)} "
+        f"points after 50 epochs and {points(late)} after 400. Given the teacher's 50 epochs too, "
+        f"the baseline wins by {points(-charged)}."
+    )
+
+
+def _sarcos(table: pd.DataFrame) -> str:
+    errors = sarcos.students(sarcos.over_torques(table, "mse")).mean()
+    return (
+        "**On SARCOS the gain comes from the error measure.** The released scripts compare every "
+        "prediction with every target. Row by row, the student that they rank first has a mean "
+        f"squared error of {errors[50, 1]:.2f}, against {errors[1, 0]:.2f} with no teacher."
+    )
+
+
+def _least_squares(table: pd.DataFrame) -> str:
+    model, errors = next(iter(appendix_a.by_model(table).items()))
+    return (
+        "**With plain least squares, a teacher on x and z needs unlabelled rows.** Without them, "
+        f"its student is exactly the baseline. With {model.m} that have z, the error falls from "
+        f"{errors.mean('no_pi').mean:.2f} to {errors.mean('student').mean:.2f}; with a weak enough "
+        "z it would rise."
+    )
+
+
+def _tram_end(table: pd.DataFrame) -> str:
+    end = table.query("n == 2500 and epochs == 200").groupby("arm")["mse"].mean()
+    return (
+        "**On a small task with corrupted labels, TRAM ends where the baseline does.** Its error "
+        f"is {end['tram']:.3f}, beside the baseline's {end['no_pi']:.3f} and "
+        f"{end['tram_zeros']:.3f} with zeros in place of z. Asked at the clean value of z, its "
+        f"privileged head reaches {end['pi_head_at_0']:.4f}."
+    )
+
+
+def _tram_penalty(table: pd.DataFrame) -> str:
+    released, weak = (
+        tram.while_training(table).gain("no_pi", "tram", penalty=penalty).mean
+        for penalty in (tram.RELEASED_PENALTY, tram.WEAK_PENALTY)
+    )
+    return (
+        "**TRAM's published head start depends on a penalty.** The released code refits the last "
+        "layer by ridge regression. With the same networks and a weaker penalty, TRAM's early lead "
+        f"falls from {released:.4f} to {weak:.4f}, and so it does on four classification tasks. "
+        "With no refit, all errors are larger, and TRAM has a lead that partly needs z."
+    )
+
+
+def _real_data(table: pd.DataFrame) -> str:
+    tasks = {task: real_data.final(table, task) for task in ("heart", "neo", "smoker")}
+    best = max(
+        scores.gain(arm, "no_pi").mean for scores in tasks.values() for arm in ("student", "tram")
+    )
+    room = tasks["heart"].gain("lookup_on_test", "no_pi").mean
+    return (
+        "**On three large real tables there is no gain, and we find little room.** The most that "
+        f"distillation or TRAM adds to the paper's metric is {100 * best:z.2f} points. On Heart "
+        f"Disease's test rows, no ranking by x could have added more than {points(room)}."
+    )
+
+
+def _svm_plus(table: pd.DataFrame, digits: pd.DataFrame) -> str:
+    areas = [svm_plus.over_sizes(table).where(task=task, kernel="rbf") for task in svm_plus.TASKS]
+    hard, soft = (
+        [area.gain(control, "svm_plus").mean for area in areas]
+        for control in ("hard_margin", "svm")
+    )
+    poetic, placebo = (
+        svm_plus.over_sizes(digits).gain("svm", arm).mean for arm in ("svm_plus", "plus_shuffled")
+    )
+    return (
+        "**Where z is just more columns, SVM+ beat a hard margin, and hardly a soft one.** On "
+        "three "
+        f"small sets, it leads the released baseline by {points(min(hard))} to {points(max(hard))} "
+        f"points, and a tuned soft margin by {points(max(soft))} at most. On Vapnik and "
+        f"Vashist's digits, with a protocol of our own, it leads by {points(poetic)} with their "
+        f"poetic descriptions, and by {points(placebo)} with "
+        "those shuffled."
+    )
+
+
+def _spiral(table: pd.DataFrame) -> str:
+    means = spiral.as_released(table).table.groupby("arm")["accuracy"].mean()
+    return (
+        "**On the spiral, the gain comes from the weights' size.** A teacher's weights on the rows "
+        f"raise accuracy from {means['no_pi']:.0%} to {means['logit']:.0%}. Their mean, given to "
+        f"every row, reaches {means['constant']:.0%}."
+    )
+
+
+def _gain_maps(table: pd.DataFrame, controls: pd.DataFrame) -> str:
+    both = pd.concat([table, controls])
+    maps = [GainMap.of(both, task) for task in ("abalone", "breast-cancer", "smoker", "heart")]
+    gains = [gain.mean for own in maps if (gain := own.over_best(25, 2000)).low > 0]
+    without = max(
+        *(own.over_best(n, 0).mean for own in maps for n in own.values("n")),
+        *(own.best_of(OTHER_TEACHERS).mean for own in maps),
+    )
+    return (
+        "**On real data it paid with few labels and many unlabelled rows that have z.** With 25 "
+        f"labels, distillation beats the best model of x that we tried on {len(gains)} of "
+        f"{len(maps)} sets, by {min(gains):.1f} to {max(gains):.1f} points of AUC; in one of them, "
+        f"z gives the label away. With no such rows, three kinds of teacher gain {without:.1f} at "
+        "most."
+    )

@@ -1,0 +1,63 @@
+"""The parts of the prose pages that are computed from the records."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from lupi.replication.book.findings import findings
+from lupi.replication.book.text import plain, table
+from lupi.replication.claims import scoreboard
+from lupi.replication.runs.results import read_result
+from lupi.replication.studies import STUDIES
+
+STATUS_TEXT = {
+    "rechecked": "a slice was run again, and agreed",
+    "unchecked": "**not re-checked**: its data was not found and could not be downloaded",
+    "computed": "computed afresh",
+    "kept": "taken from an earlier full run",
+}
+
+
+def generated_pages(statuses: Mapping[str, str], folder: Path | None) -> dict[str, str]:
+    """Return the Markdown that the pages include, by name."""
+    return {
+        "findings": findings(folder),
+        "scoreboard": _scoreboard(folder),
+        "checks": table(
+            {"Study": f"`{study}`", "In this build": STATUS_TEXT[status]}
+            for study, status in statuses.items()
+        ),
+        "costs": _costs(folder),
+    }
+
+
+def _scoreboard(folder: Path | None) -> str:
+    return table(
+        {
+            "Claim": f"[{entry['statement']}](../notebooks/{entry['chapter']}.ipynb#verdicts) "
+            f"*{entry['source']}:* “{plain(entry['quote'])}”",
+            "Verdict": f"**{entry['verdict']}**",
+            "Published": entry["published"],
+            "Measured": entry["measured"],
+        }
+        for entry in scoreboard(folder)
+    )
+
+
+def _costs(folder: Path | None) -> str:
+    rows = []
+    for study, what in STUDIES.items():
+        result = read_result(study, folder)
+        places = {
+            f"{where['hardware']} {where['device'].upper()}, threads: {where['threads']}"
+            for where in result.provenance["environments"]
+        }
+        rows.append(
+            {
+                "Study": f"`{study}`",
+                "Subject": what,
+                "Rows": f"{len(result.table):,}",
+                "Minutes": f"{result.provenance['compute_seconds'] / 60:.0f}",
+                "On": "; ".join(sorted(places)),
+            }
+        )
+    return table(rows)

@@ -1,0 +1,66 @@
+"""The panels and the table that the two chapters on the corrupted sine wave share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from lupi.datasets import corrupted
+from lupi.evaluation.evidence import interval
+from lupi.replication.book import plots
+from lupi.replication.runs.scores import Scores
+from lupi.replication.studies.tram import DRAWN_COLUMNS, DRAWN_X, TEST_X
+
+FLOOR: dict[str, Any] = {"color": "0.35", "linestyle": ":", "linewidth": 1.4, "zorder": 3}
+
+
+def draw_truth(ax: Axes, task: str) -> None:
+    """Draw the clean function and the mean of y given x."""
+    clean = corrupted.clean(task, TEST_X)
+    ax.plot(TEST_X, clean, color="0.8", linewidth=4, label="clean function", zorder=1)
+    ax.plot(TEST_X, corrupted.conditional_mean(task, TEST_X), label="E[y | x]", **FLOOR)
+
+
+def draw_fits(ax: Axes, rows: pd.DataFrame, arms: Iterable[str]) -> None:
+    """Draw each arm's fitted function, averaged over the seeds in `rows`."""
+    for arm in arms:
+        own = rows[rows["arm"] == arm]
+        fit = {x: interval(own[column]) for x, column in zip(DRAWN_X, DRAWN_COLUMNS, strict=True)}
+        plots.curve(ax, arm, fit, marker="")
+
+
+def draw_errors(ax: Axes, scores: Scores, axis: str, arms: Iterable[str]) -> None:
+    """Draw each arm's error along "epochs" or "n", and the error of the exact mean of y."""
+    values = sorted(scores.table[axis].unique())
+    for arm in arms:
+        errors = {value: scores.mean(arm, **{axis: value}) for value in values}
+        plots.curve(ax, arm, errors, markersize=3)
+    floor = corrupted.error_floor(scores.table["task"].iloc[0])
+    ax.axhline(floor, label="error of E[y | x]", **FLOOR)
+    if axis == "n":
+        plots.log_axis(ax, [100, 1000, 10_000], "training rows n")
+    else:
+        ax.set_xlabel("epochs")
+
+
+def draw_leads(ax: Axes, early: Scores) -> None:
+    """Draw the lead of each form of TRAM over no-PI, against the penalty of the refitted head."""
+    penalties = sorted(early.table["penalty"].dropna().unique())
+    for arm in ("tram_zeros", "tram_shuffled", "tram"):
+        plots.curve(ax, arm, {p: early.gain("no_pi", arm, penalty=p) for p in penalties})
+    ax.axhline(0, color=plots.ARMS["no_pi"].colour, linewidth=1)
+    plots.log_axis(ax, penalties, "penalty of the head")
+
+
+def error_parts(rows: pd.DataFrame, arm: str) -> dict[str, str]:
+    """Split an arm's error into the closed form, its distance from E[y | x], and the cross term."""
+    floor = corrupted.error_floor(rows["task"].iloc[0])
+    error, distance = (Scores(rows, column).of(arm) for column in ("mse", "mse_to_mean"))
+    return {
+        "Model": plots.ARMS[arm].label,
+        "Error": f"{interval(error):.4f}",
+        "Closed form": f"{floor:.4f}",
+        "Distance": f"{distance.mean():.4f}",
+        "Cross term": f"{interval(error - floor - distance):+.4f}",
+    }

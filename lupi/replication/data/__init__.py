@@ -1,0 +1,1 @@
+"""How each study splits and prepares its rows."""

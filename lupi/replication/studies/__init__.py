@@ -1,0 +1,44 @@
+"""The experiments. Each is imported on demand, because some load torch."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, cast
+
+if TYPE_CHECKING:
+    from lupi.replication.runs.study import Study
+
+STUDIES = {
+    "synthetic": "Provodin's Tables 1 and 3",
+    "synthetic-original": "Lopez-Paz's four synthetic experiments",
+    "sparse-teacher": "an L1-penalised teacher on x and z, on the rows of `synthetic` (our own)",
+    "causal-direction": "Lopez-Paz's section 4.3",
+    "mnist": "Provodin's Figure 1",
+    "mnist-sweep": "Lopez-Paz's temperature and imitation sweep on MNIST",
+    "sarcos": "Lopez-Paz's SARCOS grid and Provodin's Figure 5",
+    "oracle-slacks": "the rate with oracle slacks, in Provodin's section 3",
+    "lambert-bound": "Lambert's bound, in Provodin's section 3",
+    "collier-conditions": "Collier's two conditions, in Provodin's section 3",
+    "appendix-a": "Provodin's Appendix A",
+    "tram": "Provodin's Figures 2 and 3",
+    "tram-penalty": "the networks of `tram`, under heads with other penalties (our own)",
+    "click-bots": "Provodin's Figures 6 and 7",
+    "click-bots-penalty": "the networks of `click-bots`, likewise (our own)",
+    "real-data": "Provodin's Table 2 and Figure 4",
+    "svm-plus": "Momeni's Figures 1 to 3",
+    "svm-plus-grid": "the sensitivity of SVM+ to C and γ, in Momeni's section II-A",
+    "svm-plus-digits": "Vapnik and Vashist's digits with poetic descriptions",
+    "svm-equivalence": "Lapin's equivalence, in Momeni's section I-C",
+    "weighted-svm": "Momeni's Figures 4 and 5, and margin transfer",
+    "learnt-weights": "Lapin's weights that no SVM+ can match, in Momeni's section I-C",
+    "knowledge-transfer": "Vapnik and Izmailov's regression of z on x, in Lopez-Paz's section 3.1",
+    "spiral": "Momeni's Figures 6 to 10",
+    "gain-maps": "where distillation helps (our own)",
+    "gain-controls": "other teachers, and other uses of unlabelled rows, on those maps (our own)",
+    "audit-errors": "the audit's error rates (our own)",
+    "audit-coverage": "how often the audit's intervals hold, with groups and time (our own)",
+    "compare-coverage": "the same for the intervals of `lupi.compare` (our own)",
+}
+
+
+def load_study(name: str) -> "Study[Any]":
+    """Return the study called `name`, one of `STUDIES`."""
+    return cast("Study[Any]", import_module(f"{__name__}.{name.replace('-', '_')}").STUDY)

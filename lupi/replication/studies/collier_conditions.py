@@ -1,0 +1,63 @@
+"""Collier's two conditions for marginalisation, each alone and on both sides of its threshold."""
+
+from collections.abc import Sequence
+from typing import Annotated, get_args
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from lupi.errors import LupiError
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.appendix_a import Rows, Width
+from lupi.replication.theory.marginal import Condition, MarginalModel
+from lupi.seeds import stream
+
+
+class ConditionSettings(Settings):
+    """A strength is a multiple of the threshold. A seed draws x; a row averages `draws` fits."""
+
+    conditions: ListOf[Condition] = get_args(Condition)
+    strengths: ListOf[NonNegativeFloat] = (0.0, 0.5, 0.8, 1.0, 1.25, 2.0, 3.0)
+    n: Rows = 40
+    dx: Width = 10
+    dz: Width = 10
+    seeds: PositiveInt = 50
+    draws: Annotated[int, Field(ge=1, le=1000)] = 400
+
+
+def cells(settings: ConditionSettings) -> list[Cell]:
+    if settings.n <= settings.dx + settings.dz + 1:
+        raise LupiError(f"The fit on x and z needs n > dx + dz + 1, which fails at n={settings.n}.")
+    return grid(
+        condition=settings.conditions,
+        strength=settings.strengths,
+        n=[settings.n],
+        dx=[settings.dx],
+        dz=[settings.dz],
+        seed=range(settings.seeds),
+    )
+
+
+def run(settings: ConditionSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    rows = []
+    for cell in batch:
+        model = MarginalModel(**{name: value for name, value in cell.items() if name != "seed"})
+        risks = model.simulate(settings.draws, stream(cell_name(cell), "data"))
+        rows += [{**cell, "arm": arm, "risk": float(risks[arm].mean())} for arm in risks]
+    return rows
+
+
+STUDY = Study(
+    name="collier-conditions",
+    settings=ConditionSettings(),
+    cells=cells,
+    run=run,
+    batch_cells=50,
+    checks=[
+        Check(
+            overrides={"seeds": 2},
+            keys=("condition", "strength", "seed", "arm"),
+            columns=("risk",),
+        )
+    ],
+)

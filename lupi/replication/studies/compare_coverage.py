@@ -1,0 +1,69 @@
+"""The draws and intervals of `lupi.compare`, on the generated tables of `audit-coverage`.
+
+One more design has many independent rows, so that two draws share few of them.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal, get_args
+
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from lupi.evaluation.draws import TableDraws
+from lupi.evaluation.evidence import interval
+from lupi.evaluation.gains import PairedScores
+from lupi.replication.data import dependent
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.audit_coverage import gain
+from lupi.seeds import stream
+
+Design = Literal[dependent.Design, "large"]
+LARGE_ROWS = 50_000
+
+
+class CoverageSettings(Settings):
+    """Each seed of each design is another table."""
+
+    designs: ListOf[Design] = get_args(Design)
+    sizes: ListOf[Annotated[int, Field(ge=10, le=140)]] = (30, 140)
+    repeats: Annotated[int, Field(ge=2)] = 20
+    seeds: PositiveInt = 1000
+
+
+def run(settings: CoverageSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    return [{**cell, **row} for cell in batch for row in _arms(settings, cell)]
+
+
+def _arms(settings: CoverageSettings, cell: Cell) -> Iterator[Row]:
+    design, rng = cell["design"], stream(cell_name(cell), "data")
+    is_large = design == "large"
+    rows = (
+        dependent.draw("independent", rng, LARGE_ROWS) if is_large else dependent.draw(design, rng)
+    )
+    draws, variance = TableDraws(rows, settings.repeats, None, cell["seed"]), rows.y.var()
+    for size in settings.sizes:
+        gains = [gain(*draws.draw(size, repeat), variance) for repeat in range(settings.repeats)]
+        paired = PairedScores(pd.DataFrame(), draws.overlap(size), margin=0)
+        intervals = {
+            "compare": paired.interval(pd.Series(gains, draws.test_sets), tried=1),
+            "plain": interval(gains),
+        }
+        for arm, found in intervals.items():
+            yield {"n": size, "arm": arm, "effect": found.mean, "half_95": found.high - found.mean}
+
+
+STUDY = Study(
+    name="compare-coverage",
+    settings=CoverageSettings(),
+    cells=lambda settings: grid(design=settings.designs, seed=range(settings.seeds)),
+    run=run,
+    batch_cells=100,
+    checks=[
+        Check(
+            overrides={"seeds": 1},
+            keys=("design", "seed", "n", "arm"),
+            columns=("effect", "half_95"),
+        )
+    ],
+)

@@ -1,0 +1,101 @@
+"""Vapnik and Izmailov's knowledge transfer: an SVM on x and on regressions of z on x.
+
+Training sets are those of `svm-plus`, but standardised, since x and z now share one kernel.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+from lupi.arrays import Array
+from lupi.datasets import registry
+from lupi.datasets.dataset import Dataset, Split
+from lupi.methods.knowledge_transfer import TunedKernelRidge
+from lupi.replication.arms import KNOWLEDGE_TRANSFER, SVM
+from lupi.replication.data import svm_tables
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    Decision,
+    Method,
+    Size,
+    curve_cells,
+    draw,
+    each_arm,
+    svm,
+    tuned,
+)
+from lupi.seeds import stream
+from lupi.svm import ordinary
+from lupi.svm.kernels import Kernel
+
+
+class TransferSettings(Settings):
+    """Without `sizes`, each task has Momeni's. A grid's first value wins a tie."""
+
+    tasks: ListOf[svm_tables.ColumnTask] = get_args(svm_tables.ColumnTask)
+    sizes: ListOf[Size] | None = None
+    seeds: PositiveInt = 20
+    costs: ListOf[PositiveFloat] = (100, 10, 1, 0.1)
+
+
+def with_regressions(rows: Dataset, kernel: str, C: float) -> Decision:
+    """An SVM on x and, beside it, the estimate from x of each column of z."""
+    estimate = TunedKernelRidge().fit(rows.X, rows.Z).predict
+
+    def extended(x: Array) -> Array:
+        return np.hstack([x, estimate(x)])
+
+    decision = svm(replace(rows, X=extended(rows.X)), kernel, C)
+    return lambda x: decision(extended(x))
+
+
+def with_frames(rows: Dataset, kernel: str, C: float) -> Decision:
+    """The same, with a row's similarity to each support vector of an SVM on z in the place of z."""
+    similarity = Kernel.on(rows.Z, kernel)
+    support = rows.Z[ordinary.solve(rows.Z, rows.y, 1.0, similarity).alpha > 0]
+    frames = similarity(rows.Z, support)
+    # However many frames there are, together they weigh as much as the columns of z.
+    scale = np.sqrt(rows.Z.var(axis=0).sum() / frames.var(axis=0).sum())
+    return with_regressions(replace(rows, Z=scale * frames), kernel, C)
+
+
+def run(settings: TransferSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    rows = svm_tables.load(batch[0]["task"])
+    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
+
+
+def _arms(settings: TransferSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    split = draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data")).standardised()
+    methods: dict[str, tuple[Method, str]] = {
+        SVM: (svm, "rbf"),
+        "linear SVM": (svm, "linear"),
+        "SVM that sees z at prediction": (svm, "rbf"),
+        "transfer of columns": (with_regressions, "rbf"),
+        "transfer of frames": (with_frames, "rbf"),
+    }
+    both = Split(*(replace(part, X=np.hstack([part.X, part.Z])) for part in split))
+    for arm, (method, kernel), given in each_arm(KNOWLEDGE_TRANSFER, methods, split, cell):
+        seen = both if arm == "svm_xz" else given
+        yield {"arm": arm, **tuned(method, grid(C=settings.costs), kernel, seen)}
+
+
+STUDY = Study(
+    name="knowledge-transfer",
+    settings=TransferSettings(),
+    cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
+    run=run,
+    batch_cells=10,
+    checks=[
+        Check(
+            overrides={"sizes": [30], "seeds": 1},
+            keys=("task", "n", "seed", "arm"),
+            columns=(*SCORE_COLUMNS, "C"),
+        )
+    ],
+    files=lambda settings: registry.files(settings.tasks),
+)

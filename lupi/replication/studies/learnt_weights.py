@@ -1,0 +1,112 @@
+"""Lapin's weights that no SVM+ can match, and weights that a teacher learns from z or from x.
+
+The generated tasks have outliers at the distance in their name, and a linear kernel on x. The
+tables and their training sets are those of `svm-plus`, with Gaussian kernels.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Literal, get_args
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
+
+from lupi.datasets import outliers, registry
+from lupi.datasets.dataset import Dataset
+from lupi.replication.arms import LEARNT_WEIGHTS, MARGIN_TRANSFER, SVM, SVM_PLUS
+from lupi.replication.data import svm_tables
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies import svm_tuning
+from lupi.replication.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    Decision,
+    Size,
+    Tunable,
+    draw,
+    each_arm,
+    tuned,
+    with_z,
+)
+from lupi.replication.studies.weighted_svm import margin_transfer
+from lupi.seeds import stream
+
+OutlierTask = Literal["outliers-1", "outliers-5", "outliers-20"]
+Task = Literal[OutlierTask, svm_tables.ColumnTask]
+GENERATED_ROWS = 5000
+
+
+class LearntSettings(Settings):
+    """A grid's first value wins a tie."""
+
+    tasks: ListOf[Task] = get_args(Task)
+    sizes: ListOf[Size] = (20, 40, 70)
+    seeds: PositiveInt = 20
+    costs: ListOf[PositiveFloat] = (100, 10, 1, 0.1, 0.01)
+    powers: ListOf[PositiveFloat] = (1, 4)
+
+
+# Outliers can make w = 0 optimal, and SVC then needs minutes for our usual tolerance.
+svm = partial(svm_tuning.svm, tolerance=1e-4)
+# With a linear kernel on z, SVM+ collapses even without outliers.
+svm_plus = partial(svm_tuning.svm_plus, privileged_kernel="rbf")
+
+
+def probability_weighted(rows: Dataset, kernel: str, C: float, power: float) -> Decision:
+    """An SVM whose costs are a power of the probability that a teacher on z gives each label."""
+    z = scale(rows.Z)
+    teacher = LogisticRegression(solver="newton-cholesky", tol=1e-8).fit(z, rows.y)
+    weights = expit(rows.y * teacher.decision_function(z)) ** power
+    return svm(rows, kernel, C * weights / weights.mean())
+
+
+def run(settings: LearntSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    return [{**cell, **row} for cell in batch for row in _arms(settings, cell)]
+
+
+def _arms(settings: LearntSettings, cell: Cell) -> Iterator[Row]:
+    task, rng = cell["task"], stream(cell_name(cell), "data")
+    is_generated = task in get_args(OutlierTask)
+    if is_generated:
+        rows, kernel = outliers.draw(GENERATED_ROWS, float(task.partition("-")[2]), rng), "linear"
+    else:
+        rows, kernel = svm_tables.load(task), "rbf"
+    split = draw(rows, cell["n"], kernel, rng)
+    costs, pairs = grid(C=settings.costs), grid(gamma=settings.costs, C=settings.costs)
+    methods: dict[str, Tunable] = {
+        SVM: (svm, costs),
+        SVM_PLUS: (svm_plus, pairs),
+        "learnt weights": (probability_weighted, grid(power=settings.powers, C=settings.costs)),
+    }
+    if is_generated:
+        # A slack has to be read off z alone, so SVM+ is also told whether z agrees with the label.
+        methods["SVM+ on y·z"] = with_z(svm_plus, lambda rows: rows.y[:, None] * rows.Z), pairs
+        methods["Gaussian SVM"] = lambda rows, _, C: svm(rows, "rbf", C), costs
+    else:
+        methods[MARGIN_TRANSFER] = margin_transfer, costs
+    for arm, (method, choices), given in each_arm(LEARNT_WEIGHTS, methods, split, cell):
+        row = tuned(method, choices, kernel, given)
+        decision = method(given.train, kernel, **{name: row[name] for name in choices[0]})
+        mean_margin = float(np.mean(given.train.y * decision(given.train.X)))
+        yield {"arm": arm, **row, "mean_margin": mean_margin}
+
+
+STUDY = Study(
+    name="learnt-weights",
+    settings=LearntSettings(),
+    cells=lambda settings: grid(task=settings.tasks, n=settings.sizes, seed=range(settings.seeds)),
+    run=run,
+    batch_cells=10,
+    checks=[
+        Check(
+            overrides={"tasks": ["outliers-20", "wine"], "sizes": [40], "seeds": 1},
+            keys=("task", "n", "seed", "arm"),
+            columns=(*SCORE_COLUMNS, "mean_margin"),
+            scales={"mean_margin": 1},
+        )
+    ],
+    files=lambda settings: registry.files(set(settings.tasks) - set(get_args(OutlierTask))),
+)

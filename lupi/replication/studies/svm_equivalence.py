@@ -1,0 +1,84 @@
+"""Lapin's equivalence: an SVM whose rows cost α + β has the solution of SVM+."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+from lupi.datasets import registry
+from lupi.datasets.dataset import Dataset
+from lupi.evaluation.placebos import shuffled
+from lupi.methods.svm_plus import SVMPlus
+from lupi.replication.data import svm_tables
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.svm_tuning import KernelName, Size, draw
+from lupi.seeds import stream
+from lupi.svm import ordinary
+from lupi.svm.kernels import Kernel
+
+# Where the theorem holds, these are 0 but for the solvers' precision.
+GAPS = ("excess", "w_difference", "b_difference")
+
+
+class EquivalenceSettings(Settings):
+    tasks: ListOf[svm_tables.ColumnTask] = get_args(svm_tables.ColumnTask)
+    kernels: ListOf[KernelName] = get_args(KernelName)
+    size: Size = 70
+    seeds: PositiveInt = 10
+    released_grid: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
+
+
+def run(settings: EquivalenceSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    rows = svm_tables.load(batch[0]["task"])
+    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
+
+
+def _arms(settings: EquivalenceSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    name = cell["kernel"]
+    train, test = draw(rows, settings.size, name, stream(cell_name(cell), "data"))
+    kernel, rng = Kernel.on(train.X, name), stream(cell_name(cell), "placebo")
+    order = shuffled(train.X, np.arange(settings.size), rng)
+    for pair in grid(C=settings.released_grid, gamma=settings.released_grid):
+        plus = SVMPlus(**pair, kernel=name, privileged_kernel=name, scale_privileged=False)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*collapsed to w = 0")  # the theorem covers that too
+            plus.fit(train.X, train.y, train.Z)
+        alpha, costs = plus.alpha_[0], plus.alpha_[0] + plus.beta_[0]
+        margins = train.y * plus.decision_function(train.X)
+        for arm, weights in {"multipliers": costs, "multipliers_shuffled": costs[order]}.items():
+            weighted = ordinary.solve(train.X, train.y, weights, kernel)
+            differences = weighted.decision(test.X) - plus.decision_function(test.X)
+            # As Σαy = 0, this sum is ‖w‖².
+            at_plus = alpha @ margins / 2 + weights @ np.maximum(0, 1 - margins)
+            yield {
+                **pair,
+                "arm": arm,
+                "objective": weighted.objective,
+                "excess": float(at_plus / weighted.objective - 1),
+                "w_difference": float(np.abs(differences - differences.mean()).max()),
+                "b_difference": float(abs(differences.mean())),
+            }
+
+
+STUDY = Study(
+    name="svm-equivalence",
+    settings=EquivalenceSettings(),
+    cells=lambda settings: grid(
+        task=settings.tasks, kernel=settings.kernels, seed=range(settings.seeds)
+    ),
+    run=run,
+    batch_cells=10,
+    checks=[
+        Check(
+            # A linear kernel leaves the multipliers loose, so their shuffle drifts.
+            overrides={"seeds": 2, "kernels": ["rbf"], "released_grid": [1, 0.1]},
+            keys=("task", "kernel", "seed", "C", "gamma", "arm"),
+            columns=("objective", *GAPS),
+            scales=dict.fromkeys(GAPS, 1),
+        )
+    ],
+    files=lambda settings: registry.files(settings.tasks),
+)

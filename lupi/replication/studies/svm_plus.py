@@ -1,0 +1,82 @@
+"""Momeni's Figures 1 to 3: learning curves of SVM+ and of SVMs on x alone."""
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+from lupi.datasets import registry
+from lupi.datasets.dataset import Dataset
+from lupi.replication.arms import HARD_MARGIN, SVM, SVM_PLUS, SVM_PLUS_CURVES
+from lupi.replication.data import svm_tables
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    KernelName,
+    Size,
+    Tunable,
+    curve_cells,
+    draw,
+    each_arm,
+    svm,
+    svm_plus,
+    tuned,
+)
+from lupi.seeds import stream
+
+# SVC needs a finite C. With this one it predicts as an SVM without slack does.
+NO_SLACK = 1e8
+
+
+class CurveSettings(Settings):
+    """Without `sizes`, each task has the report's. A grid's first value wins a tie."""
+
+    tasks: ListOf[svm_tables.ColumnTask] = get_args(svm_tables.ColumnTask)
+    kernels: ListOf[KernelName] = get_args(KernelName)
+    sizes: ListOf[Size] | None = None
+    seeds: PositiveInt = 20
+    released_grid: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
+    svm_grid: ListOf[PositiveFloat] = tuple(float(f"{C:.3g}") for C in np.geomspace(100, 0.01, 16))
+
+
+def run(settings: CurveSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    rows = svm_tables.load(batch[0]["task"])
+    return [
+        {**cell, "kernel": kernel, **row}
+        for cell in batch
+        for kernel in settings.kernels
+        for row in _arms(settings, rows, cell, kernel)
+    ]
+
+
+def _arms(settings: CurveSettings, rows: Dataset, cell: Cell, kernel: str) -> Iterator[Row]:
+    split = draw(rows, cell["n"], kernel, stream(cell_name(cell), "data"))
+    released = settings.released_grid
+    methods: dict[str, Tunable] = {
+        SVM: (svm, grid(C=settings.svm_grid)),
+        "SVM on the released grid": (svm, grid(C=released)),
+        SVM_PLUS: (svm_plus, grid(gamma=released, C=released)),
+    }
+    if kernel == "rbf":  # a line seldom separates these classes
+        methods[HARD_MARGIN] = svm, grid(C=[NO_SLACK])
+    for arm, (method, choices), given in each_arm(SVM_PLUS_CURVES, methods, split, cell):
+        yield {"arm": arm, **tuned(method, choices, kernel, given)}
+
+
+STUDY = Study(
+    name="svm-plus",
+    settings=CurveSettings(),
+    cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
+    run=run,
+    batch_cells=10,
+    checks=[
+        Check(
+            overrides={"sizes": [10, 30], "seeds": 1},
+            keys=("task", "n", "seed", "kernel", "arm"),
+            columns=(*SCORE_COLUMNS, "C", "gamma"),
+        )
+    ],
+    files=lambda settings: registry.files(settings.tasks),
+)

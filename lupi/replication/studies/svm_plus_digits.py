@@ -1,0 +1,84 @@
+"""Vapnik and Vashist's 5 against 8: SVM+ with poetic descriptions, tuned on the validation rows."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from lupi.datasets import poetic
+from lupi.datasets.dataset import Split
+from lupi.replication.arms import DIGITS, FINE_SVM, SVM, SVM_PLUS
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    Tunable,
+    each_arm,
+    svm,
+    svm_plus,
+    tuned,
+    with_z,
+)
+from lupi.seeds import stream
+
+
+def _spaced(first: float, last: float, count: int) -> tuple[float, ...]:
+    return tuple(float(f"{value:.3g}") for value in np.geomspace(first, last, count))
+
+
+class DigitSettings(Settings):
+    """A width is a multiple of the rows' spread. The fine grids give the SVM as many settings."""
+
+    sizes: ListOf[Annotated[int, Field(ge=10, le=poetic.TRAINING_ROWS)]] = (40, 50, 60, 70, 80, 90)
+    seeds: PositiveInt = 20
+    costs: ListOf[PositiveFloat] = (100, 10, 1, 0.1)
+    gammas: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
+    widths: ListOf[PositiveFloat] = (0.5, 1, 2)
+    privileged_widths: ListOf[PositiveFloat] = (0.5, 2)
+    fine_costs: ListOf[PositiveFloat] = _spaced(100, 0.1, 12)
+    fine_widths: ListOf[PositiveFloat] = _spaced(0.4, 2, 8)
+
+
+def run(settings: DigitSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    digits = poetic.load()
+    return [{**cell, **row} for cell in batch for row in _arms(settings, digits, cell)]
+
+
+def _arms(settings: DigitSettings, digits: poetic.Digits, cell: Cell) -> Iterator[Row]:
+    rng = stream(cell_name(cell), "data")
+    classes = [rng.permutation(np.flatnonzero(digits.train.y == sign)) for sign in (1, -1)]
+    chosen = np.column_stack(classes).ravel()[: cell["n"]]  # a 5 and an 8 in turn
+    both = grid(
+        gamma=settings.gammas,
+        C=settings.costs,
+        width=settings.widths,
+        privileged_width=settings.privileged_widths,
+    )
+    second = with_z(svm_plus, lambda _: digits.ying_yang[chosen])
+    methods: dict[str, Tunable] = {
+        SVM: (svm, grid(C=settings.costs, width=settings.widths)),
+        FINE_SVM: (svm, grid(C=settings.fine_costs, width=settings.fine_widths)),
+        SVM_PLUS: (svm_plus, both),
+        "SVM+ on the second description": (second, both),
+    }
+    split = Split(digits.train.take(chosen), digits.test)
+    for arm, (method, choices), given in each_arm(DIGITS, methods, split, cell):
+        yield {"arm": arm, **tuned(method, choices, "rbf", given, digits.validation)}
+
+
+STUDY = Study(
+    name="svm-plus-digits",
+    settings=DigitSettings(),
+    cells=lambda settings: grid(n=settings.sizes, seed=range(settings.seeds)),
+    run=run,
+    batch_cells=5,
+    checks=[
+        Check(
+            overrides={"sizes": [40], "seeds": 1},
+            keys=("n", "seed", "arm"),
+            columns=(*SCORE_COLUMNS, "C", "gamma", "width", "privileged_width"),
+        )
+    ],
+    files=lambda settings: [poetic.FILE],
+)

@@ -1,0 +1,75 @@
+"""SVM+ at every C and γ of a wide grid, with no tuning: how much do they matter?"""
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from pydantic import PositiveFloat, PositiveInt
+
+from lupi.datasets import registry
+from lupi.datasets.dataset import Dataset
+from lupi.replication.arms import HARD_MARGIN, SVM, SVM_PLUS, SVM_PLUS_GRID
+from lupi.replication.data import svm_tables
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.svm_plus import NO_SLACK
+from lupi.replication.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    Tunable,
+    draw,
+    each_arm,
+    svm,
+    svm_plus,
+    tuned,
+)
+from lupi.seeds import stream
+
+
+class GridSettings(Settings):
+    """Each task runs at its largest size, with Gaussian kernels."""
+
+    tasks: ListOf[svm_tables.ColumnTask] = get_args(svm_tables.ColumnTask)
+    seeds: PositiveInt = 20
+    costs: ListOf[PositiveFloat] = (0.01, 0.1, 1, 10, 100)
+    gammas: ListOf[PositiveFloat] = (1e-6, 1e-4, 0.01, 0.1, 1, 10, 1e3, 1e5)
+
+
+def cells(settings: GridSettings) -> list[Cell]:
+    return [
+        {"task": task, "n": svm_tables.SIZES[task][-1], "seed": seed}
+        for task in settings.tasks
+        for seed in range(settings.seeds)
+    ]
+
+
+def run(settings: GridSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    rows = svm_tables.load(batch[0]["task"])
+    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
+
+
+def _arms(settings: GridSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    split = draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data"))
+    methods: dict[str, Tunable] = {
+        SVM_PLUS: (svm_plus, grid(C=settings.costs, gamma=settings.gammas)),
+        HARD_MARGIN: (svm, grid(C=[NO_SLACK])),
+        SVM: (svm, grid(C=settings.costs)),
+    }
+    for arm, (method, choices), given in each_arm(SVM_PLUS_GRID, methods, split, cell):
+        for choice in choices:
+            yield {"arm": arm, **tuned(method, [choice], "rbf", given)}
+
+
+STUDY = Study(
+    name="svm-plus-grid",
+    settings=GridSettings(),
+    cells=cells,
+    run=run,
+    batch_cells=10,
+    checks=[
+        Check(
+            overrides={"seeds": 2, "costs": [1], "gammas": [1e-6, 0.01, 1, 1e5]},
+            keys=("task", "n", "seed", "arm", "C", "gamma"),
+            columns=SCORE_COLUMNS,
+        )
+    ],
+    files=lambda settings: registry.files(settings.tasks),
+)

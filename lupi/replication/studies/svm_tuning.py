@@ -1,0 +1,147 @@
+"""What the SVM studies share: drawing a training set, and tuning an arm as the report does."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import Field
+from sklearn.exceptions import ConvergenceWarning
+
+from lupi.arrays import Array
+from lupi.datasets.dataset import Dataset, Split
+from lupi.errors import LupiError
+from lupi.evaluation.splits import consecutive_folds, holdout
+from lupi.replication.arms import Arms, rows_by_arm
+from lupi.replication.data.svm_tables import SIZES
+from lupi.replication.runs.study import Cell, Row, cell_name, grid
+from lupi.seeds import stream
+from lupi.svm import fast, ordinary
+from lupi.svm.kernels import Kernel
+from lupi.svm.problem import Problem
+
+FOLDS = 5
+SCORE_COLUMNS = ("hinge", "error", "collapsed", "unconverged")
+KernelName = Literal["rbf", "linear"]
+Size = Annotated[int, Field(ge=2 * FOLDS, le=2000)]
+Decision = Callable[[Array], Array]
+# From training rows, a kernel's name and settings such as C, to a decision function.
+Method = Callable[..., Decision]
+# A method, and the settings to choose among.
+Tunable = tuple[Method, list[Cell]]
+T = TypeVar("T")
+
+
+def curve_cells(tasks: Sequence[str], sizes: Sequence[int] | None, seeds: int) -> list[Cell]:
+    return [
+        cell
+        for task in tasks
+        for cell in grid(task=[task], n=sizes or SIZES[task], seed=range(seeds))
+    ]
+
+
+def draw(rows: Dataset, n: int, kernel: str, rng: np.random.Generator) -> Split:
+    """Return n random rows and all the others, standardised if the kernel is linear.
+
+    The draw is repeated until both classes remain whichever fold is left out.
+    """
+    if n > len(rows.y) - 2 * FOLDS:
+        raise LupiError(f"A size of {n} leaves too few of the table's {len(rows.y)} rows to test.")
+    while True:
+        split = holdout(len(rows.y), n, rng).of(rows)
+        if all(np.ptp(fit.y) for fit, _ in _folds(split.train)):
+            return split.standardised() if kernel == "linear" else split
+
+
+def svm(
+    rows: Dataset,
+    kernel: str,
+    C: Array | float,
+    width: float = 1,
+    tolerance: float = ordinary.TOLERANCE,
+) -> Decision:
+    """A width is a multiple of the rows' spread."""
+    return ordinary.solve(rows.X, rows.y, C, _kernel(rows.X, kernel, width), tolerance).decision
+
+
+def svm_plus(
+    rows: Dataset,
+    kernel: str,
+    C: float,
+    gamma: float,
+    width: float = 1,
+    privileged_width: float = 1,
+    privileged_kernel: str | None = None,
+) -> Decision:
+    """Solve as `SVMPlus` does, but skip its input checks, which are a third of a small fit."""
+    x, z, y = (part.astype(np.float64) for part in rows)
+    kernels = _kernel(x, kernel, width), _kernel(z, privileged_kernel or kernel, privileged_width)
+    solution = fast.solve(Problem(x, z, y, C, gamma, *kernels))
+    if solution.converged:
+        return solution.collapsed(y) or solution.decision
+    warnings.warn("SVM+ did not converge.", ConvergenceWarning, stacklevel=2)  # `tuned` counts it
+    return solution.decision
+
+
+def each_arm(
+    arms: Arms, methods: Mapping[str, T], split: Split, cell: Cell
+) -> Iterator[tuple[str, T, Split]]:
+    """Yield the name, the entry of `methods` and the rows of each arm whose method is there."""
+    chosen = {name: arm for name, arm in arms.items() if arm.method in methods}
+    given = rows_by_arm(chosen, split.train, stream(cell_name(cell), "placebo"))
+    for name, arm in chosen.items():
+        yield name, methods[arm.method], Split(given[name], split.test)
+
+
+def with_z(method: Method, changed: Callable[[Dataset], Array]) -> Method:
+    """Return the method, with z replaced by a function of its training rows."""
+    return lambda rows, kernel, **setting: method(replace(rows, Z=changed(rows)), kernel, **setting)
+
+
+def tuned(
+    method: Method,
+    settings: Sequence[Mapping[str, Any]],
+    kernel: str,
+    split: Split,
+    validation: Dataset | None = None,
+) -> Row:
+    """Return the setting with the fewest validation errors, the first of equals, and its scores.
+
+    Without `validation` rows, the training rows are cross-validated.
+    """
+    folds = _folds(split.train) if validation is None else [Split(split.train, validation)]
+
+    def mistakes(setting: Mapping[str, Any]) -> int:
+        return sum(
+            _wrong(method(fit, kernel, **setting)(held.X), held.y).sum() for fit, held in folds
+        )
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        best = min(settings, key=mistakes) if len(settings) > 1 else settings[0]
+        decision = method(split.train, kernel, **best)
+    unconverged = sum(warning.category is ConvergenceWarning for warning in caught)
+    return {**best, **_scores(decision, split.test), "unconverged": unconverged}
+
+
+def _scores(decision: Decision, test: Dataset) -> Row:
+    values = decision(test.X)
+    return {
+        "error": float(_wrong(values, test.y).mean()),
+        "hinge": float(np.maximum(0, 1 - test.y * values).mean()),
+        "collapsed": int(np.ptp(values) == 0),
+    }
+
+
+def _wrong(values: Array, y: Array) -> Array:
+    return np.asarray((values > 0) != (y > 0))
+
+
+def _folds(rows: Dataset) -> list[Split]:
+    return [fold.of(rows) for fold in consecutive_folds(len(rows.y), FOLDS)]
+
+
+def _kernel(rows: Array, name: str, width: float) -> Kernel:
+    kernel = Kernel.on(rows, name)
+    return replace(kernel, width=width * kernel.width)

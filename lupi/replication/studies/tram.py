@@ -1,0 +1,139 @@
+"""Provodin's Figures 2 and 3: TRAM on a regression with corrupted labels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Annotated, Literal, get_args
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from lupi.arrays import Array
+from lupi.datasets import corrupted
+from lupi.datasets.dataset import Dataset
+from lupi.nets import Checkpoint, train
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.sharing_arms import SharingMethods
+from lupi.seeds import stream
+
+Task = Literal["regression", "deterministic", "bernoulli", "uniform", "cosine"]
+Arm = Literal[
+    "no_pi",
+    "tram",
+    "tram_zeros",
+    "tram_shuffled",
+    "uncorrupted",
+    "dropout",
+    "dropout_shuffled",
+    "auxiliary",
+    "auxiliary_shuffled",
+]
+Size = Annotated[int, Field(ge=50, le=1_000_000)]
+
+TEST_X = (np.arange(1000) + 0.5) / 1000
+DRAWN_X = np.linspace(0, 1, 25)
+DRAWN_COLUMNS = [f"fit_{index}" for index in range(len(DRAWN_X))]
+
+
+class TrainingSettings(Settings):
+    """At `curve_size`, `curve_seeds` runs are scored at all `epochs`; elsewhere, at the last."""
+
+    tasks: ListOf[Task] = ("regression",)
+    sizes: ListOf[Size] = (100, 250, 500, 750, 1000, 2500, 5000, 7500, 10_000)
+    seeds: PositiveInt = 20
+    arms: ListOf[Arm] = get_args(Arm)
+    curve_size: Size = 2500
+    curve_seeds: PositiveInt = 50
+    epochs: ListOf[PositiveInt] = (*range(10, 100, 10), *range(100, 201, 20))
+    width: Annotated[int, Field(ge=2, le=1024)] = SharingMethods.width
+    rate: PositiveFloat = SharingMethods.rate
+
+
+class TramSettings(TrainingSettings):
+    """Dropout and the auxiliary task run at `curve_size` only.
+
+    The fitted functions themselves are kept for `drawn_sizes` at `drawn_epochs`.
+    """
+
+    drawn_sizes: ListOf[Size] = (2500,)
+    drawn_epochs: ListOf[PositiveInt] = (10, 200)
+    ridge_penalty: PositiveFloat = SharingMethods.ridge_penalty
+    variance_penalty: NonNegativeFloat = SharingMethods.variance_penalty
+
+
+def cells(settings: TrainingSettings) -> list[Cell]:
+    def seeds(n: int) -> range:
+        return range(settings.curve_seeds if n == settings.curve_size else settings.seeds)
+
+    groups = grid(task=settings.tasks, n=settings.sizes)
+    return [{**group, "seed": seed} for group in groups for seed in seeds(group["n"])]
+
+
+def run(settings: TramSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    task, n, names = batch[0]["task"], batch[0]["n"], settings.arms
+    if n != settings.curve_size:
+        names = tuple(name for name in names if not name.startswith(("dropout", "auxiliary")))
+    methods = SharingMethods(
+        settings.width, settings.rate, settings.ridge_penalty, settings.variance_penalty
+    )
+    table = []
+    for name in names:
+        for cell, rows, model in checkpoints(settings, methods, name, batch, device):
+            is_drawn = n in settings.drawn_sizes and model.epoch in settings.drawn_epochs
+            for arm, predict in methods.predictors(name, model, rows, task == "regression"):
+                row = {**cell, "arm": arm, "epochs": model.epoch}
+                row |= errors(task, predict(TEST_X[:, None]))
+                if is_drawn:
+                    fit = predict(DRAWN_X[:, None]).round(3)
+                    row |= dict(zip(DRAWN_COLUMNS, map(float, fit), strict=True))
+                table.append(row)
+    return table
+
+
+def checkpoints(
+    settings: TrainingSettings,
+    methods: SharingMethods,
+    name: str,
+    batch: Sequence[Cell],
+    device: str,
+) -> Iterator[tuple[Cell, Dataset, Checkpoint]]:
+    """Train one arm in every cell. Yield each network to score, with its cell and its rows."""
+    task, n = batch[0]["task"], batch[0]["n"]
+    epochs = settings.epochs if n == settings.curve_size else [max(settings.epochs)]
+    # Each seed has its own number of clean rows, so those runs cannot share a stack.
+    for stack in [[cell] for cell in batch] if name == "uncorrupted" else [batch]:
+        seeds = [cell_name(cell) for cell in stack]
+        rows = [methods.rows(name, corrupted.draw(task, n, stream(s, "data")), s) for s in seeds]
+        runs = [methods.run(name, data, seed) for data, seed in zip(rows, seeds, strict=True)]
+        for model in train(methods.recipe(name), runs, epochs, device):
+            yield stack[model.index], rows[model.index], model
+
+
+def errors(task: str, predictions: Array) -> dict[str, float]:
+    """Score predictions at TEST_X against the clean function, and against the mean of y given x."""
+    return {
+        "mse": float(np.mean((predictions - corrupted.clean(task, TEST_X)) ** 2)),
+        "mse_to_mean": float(
+            np.mean((predictions - corrupted.conditional_mean(task, TEST_X)) ** 2)
+        ),
+    }
+
+
+CHECK = Check(
+    overrides={"sizes": [2500], "curve_seeds": 2, "epochs": [10]},
+    keys=("task", "n", "seed", "arm", "epochs"),
+    columns=("mse", "mse_to_mean"),
+)
+STUDY = Study(
+    name="tram",
+    settings=TramSettings(),
+    cells=cells,
+    run=run,
+    batch_cells=10,
+    checks=[
+        replace(
+            CHECK, columns=(*CHECK.columns, *DRAWN_COLUMNS), scales=dict.fromkeys(DRAWN_COLUMNS, 1)
+        )
+    ],
+    on_device=True,
+)

@@ -1,0 +1,57 @@
+"""The networks of the study `tram`, with the penalty of the refitted head as one more axis.
+
+Cells, rows and initial weights are that study's, so at the released penalty the errors are too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import NonNegativeInt, PositiveFloat
+
+from lupi.arrays import Array
+from lupi.replication.runs.settings import ListOf
+from lupi.replication.runs.study import Cell, Row, Study
+from lupi.replication.studies import tram
+from lupi.replication.studies.sharing_arms import SharingMethods, fit_head
+
+
+class PenaltySettings(tram.TrainingSettings):
+    """A logistic head has C = 1 / penalty. A row without one has the network's own last layer."""
+
+    sizes: ListOf[tram.Size] = (100, 500, 2500)
+    arms: ListOf[tram.Arm] = ("no_pi", "tram", "tram_zeros", "tram_shuffled")
+    epochs: ListOf[NonNegativeInt] = (0, *range(10, 101, 10), 200)
+    penalties: ListOf[PositiveFloat] = (5.0, 0.5, 0.1, 0.01, 0.0001)
+
+
+def run(settings: PenaltySettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    task, methods, test_x = (
+        batch[0]["task"],
+        SharingMethods(settings.width, settings.rate),
+        tram.TEST_X[:, None],
+    )
+    table = []
+    for arm in settings.arms:
+        for cell, rows, model in tram.checkpoints(settings, methods, arm, batch, device):
+            features, test_features = (methods.features(model, x) for x in (rows.X, test_x))
+            predictions: dict[float | None, Array] = {None: methods.last_layer(model, test_x)}
+            for penalty in settings.penalties:
+                head = fit_head(features, rows.y, penalty, task == "regression")
+                predictions[penalty] = head(test_features)
+            labels = {**cell, "arm": arm, "epochs": model.epoch}
+            table += [
+                {**labels, "penalty": penalty, **tram.errors(task, values)}
+                for penalty, values in predictions.items()
+            ]
+    return table
+
+
+STUDY = Study(
+    name="tram-penalty",
+    settings=PenaltySettings(),
+    cells=tram.cells,
+    run=run,
+    batch_cells=10,
+    checks=[replace(tram.CHECK, keys=(*tram.CHECK.keys, "penalty"))],
+    on_device=True,
+)

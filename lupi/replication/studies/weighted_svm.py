@@ -1,0 +1,104 @@
+"""Momeni's Figures 4 and 5, on weights for easy and hard rows, and margin transfer."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import get_args
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+from sklearn.svm import SVC
+
+from lupi.arrays import Array
+from lupi.datasets import registry
+from lupi.datasets.dataset import Dataset
+from lupi.methods.margin_transfer import MarginTransferSVM
+from lupi.replication.arms import FINE_SVM, MARGIN_TRANSFER, SVM, SVM_PLUS, WEIGHTED_SVM
+from lupi.replication.data import svm_tables
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.studies.svm_tuning import (
+    SCORE_COLUMNS,
+    Decision,
+    Size,
+    Tunable,
+    curve_cells,
+    draw,
+    each_arm,
+    svm,
+    svm_plus,
+    tuned,
+    with_z,
+)
+from lupi.seeds import stream
+
+EPSILON = 0.1
+
+
+class WeightSettings(Settings):
+    """Without `sizes`, each task has the report's. A grid's first value wins a tie."""
+
+    tasks: ListOf[svm_tables.Task] = get_args(svm_tables.Task)
+    sizes: ListOf[Size] | None = None
+    seeds: PositiveInt = 20
+    costs: ListOf[PositiveFloat] = (100, 10, 1, 0.1, 0.01)
+    fine_costs: ListOf[PositiveFloat] = tuple(
+        float(f"{C:.3g}") for C in np.geomspace(100, 0.01, 25)
+    )
+    epsilon: PositiveFloat = EPSILON
+
+
+def flag_weighted(rows: Dataset, kernel: str, C: float, C_hard: float) -> Decision:
+    """An SVM with one cost for the easy rows, and one for the hard rows, whose z is above 0."""
+    return svm(rows, kernel, np.where(rows.Z[:, 0] > 0, C_hard, C))
+
+
+def margin_transfer(rows: Dataset, kernel: str, C: float, epsilon: float = EPSILON) -> Decision:
+    model = MarginTransferSVM(C, SVC(kernel=kernel), epsilon=epsilon, kernel=kernel)
+    return model.fit(rows.X, rows.y, rows.Z).decision_function
+
+
+def run(settings: WeightSettings, batch: Sequence[Cell], device: str) -> list[Row]:
+    rows = svm_tables.load(batch[0]["task"])
+    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
+
+
+def _arms(settings: WeightSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    has_flags = cell["task"] in get_args(svm_tables.FlagTask)
+    kernel = "linear" if has_flags else "rbf"
+    split = draw(rows, cell["n"], kernel, stream(cell_name(cell), "data"))
+    costs, transfer = settings.costs, partial(margin_transfer, epsilon=settings.epsilon)
+    methods: dict[str, Tunable] = {
+        SVM: (svm, grid(C=costs)),
+        FINE_SVM: (svm, grid(C=settings.fine_costs)),
+        MARGIN_TRANSFER: (with_z(transfer, _measurement) if has_flags else transfer, grid(C=costs)),
+    }
+    if has_flags:
+        methods["costs by flag"] = with_z(flag_weighted, _flag), grid(C=costs, C_hard=costs)
+        methods[SVM_PLUS] = with_z(svm_plus, _flag), grid(gamma=costs, C=costs)
+    for arm, (method, choices), given in each_arm(WEIGHTED_SVM, methods, split, cell):
+        yield {"arm": arm, **tuned(method, choices, kernel, given)}
+
+
+def _measurement(rows: Dataset) -> Array:
+    return np.asarray(rows.Z[:, :1])
+
+
+def _flag(rows: Dataset) -> Array:
+    return np.asarray(rows.Z[:, 1:])
+
+
+STUDY = Study(
+    name="weighted-svm",
+    settings=WeightSettings(),
+    cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
+    run=run,
+    batch_cells=10,
+    checks=[
+        Check(
+            overrides={"sizes": [30], "seeds": 1},
+            keys=("task", "n", "seed", "arm"),
+            columns=(*SCORE_COLUMNS, "C", "C_hard", "gamma"),
+        )
+    ],
+    files=lambda settings: registry.files(settings.tasks),
+)

@@ -1,0 +1,71 @@
+"""Marginalising over z in the linear model y = x·w + z·v + ε, under each of Collier's conditions.
+
+The rows of x are held fixed, and z = μ(x) + u is drawn anew for each data set. ε has variance 1.
+The risk of a fit is its mean squared distance from E[y | x] = x·w + μ(x)·v, over those rows.
+No fit here depends on w, so w is 0.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from lupi.arrays import Array
+from lupi.evaluation.placebos import shuffled
+from lupi.replication.theory.linear import least_squares
+
+# "variance": μ(x) is linear in x, and u ~ N(0, I). "outside": μ(x) is not linear, and u = 0.
+Condition = Literal["variance", "outside"]
+
+
+@dataclass(frozen=True)
+class MarginalModel:
+    """`strength` is the quantity in the condition, as a multiple of its threshold."""
+
+    condition: str
+    strength: float
+    n: int
+    dx: int
+    dz: int
+
+    def expected(self) -> dict[str, float]:
+        """Return the closed forms of the two risks, which are equal at a strength of 1."""
+        price = self.dz * (self.dx / self._spare_rows if self.condition == "variance" else 1)
+        return {
+            "no_pi": (self.dx + self.strength * price) / self.n,
+            "marginalised": (self.dx + price) / self.n,
+        }
+
+    def simulate(self, draws: int, rng: np.random.Generator) -> dict[str, Array]:
+        """Draw one x, and return each arm's risk on `draws` data sets, fitting it literally."""
+        x = rng.standard_normal((1, self.n, self.dx))
+        mixed, v = x @ rng.standard_normal((self.dx, self.dz)), np.ones((self.dz, 1))
+        if self.condition == "variance":
+            mean, u = mixed, rng.standard_normal((draws, self.n, self.dz))
+            v *= np.sqrt(self.strength / self._spare_rows)
+        else:
+            # Centred, or part of what z brings would be a mere intercept.
+            mean = mixed**2 - np.mean(mixed**2, axis=1, keepdims=True)
+            u = np.zeros((draws, self.n, self.dz))
+            outside = mean @ v - x @ least_squares(x, mean @ v)
+            v *= np.sqrt(self.strength * self.dz / np.sum(outside**2))
+        x, mean, z = np.repeat(x, draws, axis=0), np.repeat(mean, draws, axis=0), mean + u
+        y = z @ v + rng.standard_normal((draws, self.n, 1))
+
+        def fit(given: Array, at_prediction: Array) -> Array:
+            weights = least_squares(np.concatenate([x, given], axis=2), y)
+            return np.asarray(np.concatenate([x, at_prediction], axis=2) @ weights)
+
+        useless = np.array([shuffled(x[0], one_draw, rng) for one_draw in z])
+        predictions = {
+            "no_pi": x @ least_squares(x, y),
+            "marginalised": fit(z, mean),
+            "estimated": fit(z, x @ least_squares(x, z)),
+            # A shuffled z has the same mean in every row.
+            "shuffled": fit(useless, np.broadcast_to(mean.mean(axis=1, keepdims=True), z.shape)),
+        }
+        return {arm: ((p - mean @ v) ** 2).mean(axis=(1, 2)) for arm, p in predictions.items()}
+
+    @property
+    def _spare_rows(self) -> int:
+        return self.n - self.dx - self.dz - 1
