@@ -107,11 +107,11 @@ def test_the_first_cell_asks_for_the_wheel_and_for_the_extras_that_it_needs(pip_
 
 
 def test_the_wheel_carries_all_modules_records_and_chapters(tmp_path):
-    carried = set(zipfile.ZipFile(build_wheel(tmp_path)).namelist())
-    own = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("records/[!.]*.csv"), *PACKAGE.rglob("*.html")]
+    packed = set(zipfile.ZipFile(build_wheel(tmp_path)).namelist())
+    sources = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("records/[!.]*.csv"), *PACKAGE.rglob("*.html")]
     pages = [*chapters(), *MANUSCRIPT.glob("book/**/*.*"), *MANUSCRIPT.glob("_*.yml")]
-    assert {path.relative_to(MANUSCRIPT).as_posix() for path in own} <= carried
-    assert {f"lupi/_manuscript/{p.relative_to(MANUSCRIPT).as_posix()}" for p in pages} <= carried
+    assert {path.relative_to(MANUSCRIPT).as_posix() for path in sources} <= packed
+    assert {f"lupi/_manuscript/{p.relative_to(MANUSCRIPT).as_posix()}" for p in pages} <= packed
 
 
 def test_the_wheel_states_its_licences_and_packs_itself_again(tmp_path):
@@ -119,13 +119,13 @@ def test_the_wheel_states_its_licences_and_packs_itself_again(tmp_path):
     with zipfile.ZipFile(build_wheel(tmp_path)) as wheel:
         wheel.extractall(installed)
         names = set(wheel.namelist())
-    [own] = metadata.distributions(path=[str(installed)])
-    assert own.metadata["License-Expression"] == "MIT AND CC-BY-4.0"
-    assert "MIT License" in own.read_text("licenses/LICENSE")
-    assert "CC BY 4.0" in own.read_text("licenses/LICENSE-BOOK")
+    [distribution] = metadata.distributions(path=[str(installed)])
+    assert distribution.metadata["License-Expression"] == "MIT AND CC-BY-4.0"
+    assert "MIT License" in distribution.read_text("licenses/LICENSE")
+    assert "CC BY 4.0" in distribution.read_text("licenses/LICENSE-BOOK")
     script = (
         "from lupi.replication.book.manuscript import *; "
-        "assert MANUSCRIPT == CARRIED; build_wheel('.')"
+        "assert MANUSCRIPT == BUNDLED; build_wheel('.')"
     )
     subprocess.run([sys.executable, "-c", script], cwd=installed, check=True)
     with zipfile.ZipFile(*installed.glob("*.whl")) as again:

@@ -44,7 +44,9 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
         )
     prefix = {"X": "x", "privileged": "z"}.get(name)
     unnamed = f"{prefix}{{}}" if prefix else name
-    return frame.rename(columns=lambda own: own if isinstance(own, str) else unnamed.format(own))
+    return frame.rename(
+        columns=lambda label: label if isinstance(label, str) else unnamed.format(label)
+    )
 
 
 def read(
@@ -91,9 +93,9 @@ def described(column: pd.Series) -> str:
         shown = ", ".join(label[:30] for label in labels.index[:4]) + ", …" * (len(labels) > 4)
         return f"{len(labels):,} labels: {shown}{gaps}"
     if column.dtype.kind == "M":
-        first, last = (str(own)[:16].removesuffix(" 00:00") for own in (known.min(), known.max()))
+        first, last = (str(date)[:16].removesuffix(" 00:00") for date in (known.min(), known.max()))
         return f"dates from {first} to {last}{gaps}"
     if known.isin([0, 1]).all():
         return f"0 or 1 (no or yes){gaps}"
-    low, high = (spelled(float(f"{own:.6g}")) for own in (known.min(), known.max()))
+    low, high = (spelled(float(f"{bound:.6g}")) for bound in (known.min(), known.max()))
     return f"numbers from {low} to {high}{gaps}"

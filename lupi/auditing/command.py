@@ -1,4 +1,4 @@
-"""`lupi audit`: its flags, and the way from a file's columns to `audit`."""
+"""`lupi audit`: its flags, and how a file's columns become the arguments of `audit`."""
 
 import argparse
 import json
@@ -47,9 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     test.add_argument("--tune", action="store_true", help="tune every model on inner folds; slow")
     test.add_argument("--learning-curve", action="store_true", help="ask what more labels would do")
     test.add_argument("--seed", type=int, default=0, help="(%(default)s)")
-    spread = test.add_mutually_exclusive_group()
-    spread.add_argument("--jobs", type=int, help="processes (the cores, up to 4)")
-    spread.add_argument("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
+    parallelism = test.add_mutually_exclusive_group()
+    parallelism.add_argument("--jobs", type=int, help="processes (the cores, up to 4)")
+    parallelism.add_argument("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
 
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print JSON in place of the summary")
@@ -68,7 +68,7 @@ def run(options: argparse.Namespace) -> None:
 
     _check_report(options.report, options.table)
     table, roles, codes, notes = _read(options)
-    pyarrow.default_memory_pool().release_unused()  # the cells' text outweighs the table
+    pyarrow.default_memory_pool().release_unused()  # the raw text took more memory than the table
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
 
@@ -98,7 +98,7 @@ def run(options: argparse.Namespace) -> None:
         )
     warnings = (*cautions(notes), *result.warnings)
     result = replace(result, notes=[*map(str, notes), *result.notes], warnings=warnings)
-    try:  # neither a full disk nor a closed pipe may cost the other output
+    try:  # a full disk must not stop the printing, nor a closed pipe the report
         if options.report:
             write_atomically(options.report, result.to_html().encode())
     finally:
@@ -107,7 +107,7 @@ def run(options: argparse.Namespace) -> None:
 
 def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", ByName, ByName, list[str]]:
     """Return the typed columns in use, their names by flag, their missing codes, and notes."""
-    from lupi.auditing.leaks import naming_rows
+    from lupi.auditing.leaks import why_identifier
     from lupi.auditing.reading.columns import as_spelled, typed
     from lupi.auditing.reading.doubts import doubts
     from lupi.auditing.reading.missing import without_codes
@@ -126,13 +126,13 @@ def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", ByName, ByName, 
     for name in spelled:
         cells[name] = as_spelled(cells[name])
     table = typed(
-        cells[list(dict.fromkeys(name for own in roles.values() for name in own))],
+        cells[list(dict.fromkeys(name for names in roles.values() for name in names))],
         categorical=[name for name in labels if name not in spelled],
         day_first=options.date_order and options.date_order == "day-first",
         decimal=options.decimal,
     )
-    kept = [name for name in modelled if not naming_rows(table[name])]
-    codes = {name: own for name, own in codes.items() if name in modelled}
+    kept = [name for name in modelled if not why_identifier(table[name])]
+    codes = {name: column_codes for name, column_codes in codes.items() if name in modelled}
     return table, roles, codes, notes + doubts(cells, table[kept])
 
 

@@ -13,14 +13,15 @@ from lupi.seeds import stream
 # What pandas, R, readr and Spark call an index that was saved and read again.
 INDEX_NAME = re.compile(r"Unnamed: ?\d+(\.\d+)*|\.\.\.\d+|level_\d|__index_level_\d__|_c0")
 R_INDEX_NAME = re.compile(r"X(\.\d+)?")
-# Whole numbers with no tie, where chance would give this many, were counted out and not measured.
-# Further apart than the spacing, they may be the times of regular readings.
+# Distinct whole numbers are taken for a row counter if chance would have given TIES_BY_CHANCE ties.
+# If their mean gap is over WIDEST_SPACING, they may instead be the times of regular readings.
 TIES_BY_CHANCE, WIDEST_SPACING = 10, 10
 # The share of the target's variance that one column must explain, for a caution.
-ALMOST_ALL = {"classes": 0.85, "quantity": 0.95}
+LEAK_VARIANCE_SHARE = {"classes": 0.85, "quantity": 0.95}
 MIN_STEPS, MAX_SORTED_ROWS = 20, 20_000
-# Repeated rows matter from these shares on, if chance would give less than half as many. Correlated
-# columns repeat an x more often than shuffled ones do, so that takes more.
+# The shares of repeated whole rows (MIN_COPIED) and of repeated x (MIN_REPEATED) that get a
+# caution, if chance would give less than half as many. The second is higher because correlated
+# columns repeat an x more often than shuffled ones do.
 MIN_COPIED, MIN_REPEATED, MIN_CASES = 0.01, 0.1, 10
 
 
@@ -29,19 +30,19 @@ def is_the_target(column: pd.Series, target: Target) -> bool:
 
     A finer measurement, of which the classes are ranges, is fair privileged information.
     """
-    pairs = pd.DataFrame({"own": column, "y": target.values}).dropna()
+    pairs = pd.DataFrame({"column": column, "y": target.values}).dropna()
     distinct = pairs.nunique()
     if 2 * len(pairs) < np.isfinite(target.values).sum() or distinct.min() < 2:
         return False
     if target.classes is not None:
-        return bool(distinct["own"] == distinct["y"] == len(pairs.drop_duplicates()))
+        return bool(distinct["column"] == distinct["y"] == len(pairs.drop_duplicates()))
     if column.dtype == "category":
         return False
-    return any(abs(np.corrcoef(own.T)[0, 1]) > 1 - 1e-6 for own in (pairs, pairs.rank()))
+    return any(abs(np.corrcoef(table.T)[0, 1]) > 1 - 1e-6 for table in (pairs, pairs.rank()))
 
 
-def naming_rows(column: pd.Series) -> str | None:
-    """If the column only names its rows, say how that shows."""
+def why_identifier(column: pd.Series) -> str | None:
+    """Return why the column looks like an id or a saved index, or None if it does not."""
     values, name = column.dropna(), str(column.name)
     as_id = "looks like an id, with another value in almost every row"
     if len(values) < len(column) / 2 or column.dtype.kind == "M":
@@ -60,12 +61,12 @@ def naming_rows(column: pd.Series) -> str | None:
     return as_id if values.is_unique and (is_dense or is_named) else None
 
 
-def giveaways(x: pd.DataFrame, target: Target, together: Array | None, seed: int) -> list[str]:
+def leakage_cautions(x: pd.DataFrame, target: Target, groups: Array | None, seed: int) -> list[str]:
     """Caution against each column that alone predicts the target almost perfectly.
 
     In the order of such a column, neighbouring rows have nearly the same target. That holds for
-    labels, for a gap that shows the class, and for a relation of any shape. Neighbours that
-    stay `together` in the folds cannot give each other away.
+    labels, for a gap that shows the class, and for a relation of any shape. Neighbours in the
+    same group are not counted: they share a fold, so nothing leaks between them.
     """
     rows = stream(seed, "giveaways").permutation(np.flatnonzero(~np.isnan(target.values)))
     rows = rows[:MAX_SORTED_ROWS]
@@ -77,10 +78,10 @@ def giveaways(x: pd.DataFrame, target: Target, together: Array | None, seed: int
         values = (column.cat.codes if is_labels else column).to_numpy()
         order = np.argsort(values, kind="stable")
         steps = (np.diff(y[order], axis=0) ** 2).sum(axis=1)
-        counted = np.diff(order if together is None else together[rows][order]) != 0
+        counted = np.diff(order if groups is None else groups[rows][order]) != 0
         if is_labels and (alike := counted & (np.diff(values[order]) == 0)).mean() > 0.5:
             counted = alike  # the labels' order means nothing
-        least = ALMOST_ALL["quantity" if target.classes is None else "classes"]
+        least = LEAK_VARIANCE_SHARE["quantity" if target.classes is None else "classes"]
         if (
             counted.sum() >= MIN_STEPS
             and steps[counted].mean() / 2 < (1 - least) * y.var(axis=0).sum()
@@ -98,51 +99,56 @@ def giveaways(x: pd.DataFrame, target: Target, together: Array | None, seed: int
 def copies(
     x: pd.DataFrame, z: pd.DataFrame, y: Array, dates: list[str], groups: Array | None, seed: int
 ) -> tuple[Array | None, list[str]]:
-    """Return numbers that copies of a row share, if there are copies, and a caution.
+    """Return an id for each row, which its duplicates share (None without any), and cautions.
 
-    A table of few values repeats rows by chance, and those must stay free to meet across folds.
+    A table of few values repeats rows by chance, and such rows may fall in different folds.
     So repeats are counted against those of the same table with its columns shuffled. Copies may
     differ in one of the `dates` of x, such as that of their export.
     """
     rng, known = stream(seed, "copies"), ~np.isnan(y)
     stamps = [name for name in dates if name in x and x[name].is_unique]
     x = x.drop(columns=stamps) if len(stamps) < x.shape[1] else x
-    by_column = [pd.util.hash_pandas_object(own, index=False).to_numpy() for _, own in x.items()]
-    own_x, own_z = _joined(by_column), pd.util.hash_pandas_object(z, index=False).to_numpy()
-    own_y = pd.util.hash_array(y)
-    whole = _joined([own_x, own_z, own_y])
+    by_column = [
+        pd.util.hash_pandas_object(column, index=False).to_numpy() for _, column in x.items()
+    ]
+    x_hashes = _hash_rows(by_column)
+    z_hashes = pd.util.hash_pandas_object(z, index=False).to_numpy()
+    y_hashes = pd.util.hash_array(y)
+    row_hashes = _hash_rows([x_hashes, z_hashes, y_hashes])
 
     def repeats(rows: Array) -> int:
         """Count the labelled rows that an earlier one repeats, outside their own group."""
-        within = len(rows) if groups is None else len(pd.unique(_joined([rows, groups[known]])))
+        within = len(rows) if groups is None else len(pd.unique(_hash_rows([rows, groups[known]])))
         return within - len(pd.unique(rows))
 
     def is_beyond_chance(parts: list[Array], fewest: float) -> bool:
-        found = repeats(_joined([own[known] for own in parts]))
-        by_chance = repeats(_joined([rng.permutation(own[known]) for own in parts]))
+        found = repeats(_hash_rows([part[known] for part in parts]))
+        by_chance = repeats(_hash_rows([rng.permutation(part[known]) for part in parts]))
         return found > max(2, fewest * known.sum(), 2 * by_chance)
 
-    copied, times = repeats(whole[known]), pd.Series(whole[known]).value_counts().to_numpy()
+    copied = repeats(row_hashes[known])
+    times = pd.Series(row_hashes[known]).value_counts().to_numpy()
     is_pasted = len(times) >= MIN_CASES and np.gcd.reduce(times) > 1 and copied > 0
-    # Where x, z and y each repeat far more often, as in a survey, correlation repeats rows.
-    parts = [own_x, own_z, own_y]
-    is_telling = 2 * copied > min(repeats(own[known]) for own in parts)
-    if is_pasted or (is_telling and is_beyond_chance(parts, MIN_COPIED)):
+    # If x, z and y each repeat far more often than whole rows do, as in a survey, then the repeated
+    # rows come from correlation and not from copying.
+    parts = [x_hashes, z_hashes, y_hashes]
+    mostly_whole_rows = 2 * copied > min(repeats(part[known]) for part in parts)
+    if is_pasted or (mostly_whole_rows and is_beyond_chance(parts, MIN_COPIED)):
         note = (
             f"{copied:,} of the {known.sum():,} labelled rows are duplicates of others. No fold "
             "trains on a duplicate of a row that it tests. Delete them if they are a mistake."
         )
-        return pd.factorize(whole)[0], [Caution(note)]
-    if len(pd.unique(own_x)) >= MIN_CASES and is_beyond_chance(by_column, MIN_REPEATED):
+        return pd.factorize(row_hashes)[0], [Caution(note)]
+    if len(pd.unique(x_hashes)) >= MIN_CASES and is_beyond_chance(by_column, MIN_REPEATED):
         note = (
-            f"{repeats(own_x[known]):,} of the {known.sum():,} labelled rows repeat another's x, "
-            "far more than its columns would by chance. If such rows are one case, the scores are "
-            "too high: give the column that names the cases as the groups."
+            f"{repeats(x_hashes[known]):,} of the {known.sum():,} labelled rows repeat another's "
+            "x, far more than its columns would by chance. If such rows are one case, the scores "
+            "are too high: give the column that names the cases as the groups."
         )
         return None, [Caution(note)]
     return None, []
 
 
-def _joined(parts: list[Array]) -> Array:
+def _hash_rows(parts: list[Array]) -> Array:
     frame = pd.DataFrame(dict(enumerate(parts)))
     return pd.util.hash_pandas_object(frame, index=False).to_numpy()

@@ -74,7 +74,7 @@ class Deployed(Relabelled):
     `template` is the x that it was trained on, with no rows.
     """
 
-    source: Source | None = None  # for a saved model that has none
+    source: Source | None = None  # the default for a model that was pickled without one
 
     def __init__(
         self,

@@ -74,14 +74,16 @@ def read_problem(
     missing: Any = None,
 ) -> Problem:
     given = {"X": X, "y": y, "privileged": privileged}
-    given |= {name: own for name, own in (("groups", groups), ("time", time)) if own is not None}
+    given |= {
+        name: values for name, values in (("groups", groups), ("time", time)) if values is not None
+    }
     frames = {name: columns.as_frame(values, name) for name, values in given.items()}
     _require_same_rows(frames, given)
     roles = ("y", "X", "privileged")
     codes = _codes(missing, [name for role in roles for name in frames[role]])
     frames |= {role: without_codes(frames[role], codes) for role in roles}
     (y, _), (x, readings), (z, _) = (columns.read(frames[role]) for role in roles)
-    y, x, z = (without_codes(own, codes) for own in (y, x, z))  # however they were spelled
+    y, x, z = (without_codes(frame, codes) for frame in (y, x, z))  # however they were spelled
     target, grouped = read_target(frames["y"], y, task), groups is not None
     dates = list(x.select_dtypes("datetime").columns)
     x, on_x, x_read_as = screen(frames["X"], x, "regular", target, grouped)
@@ -95,7 +97,7 @@ def read_problem(
         role: _order(frames[role], role) for role in ("groups", "time") if role in frames
     }
     copies, on_copies = leaks.copies(x, z, target.values, dates, ranks.get("groups"), seed)
-    notes += on_copies + leaks.giveaways(x, target, ranks.get("groups", copies), seed)
+    notes += on_copies + leaks.leakage_cautions(x, target, ranks.get("groups", copies), seed)
     problem = Problem(
         Dataset(x, z, target.values, **ranks, task=target.task),
         target,
@@ -113,19 +115,19 @@ def _codes(missing: Any, names: list[Any]) -> Codes:
     if unknown := [name for name in by_name if name not in names]:
         raise InputError(f"missing names {unknown[0]!r}, and the columns are {_listed(names)}.")
     return {
-        name: list(own) if pd.api.types.is_list_like(own) else [own]
-        for name, own in by_name.items()
-        if own is not None
+        name: list(codes) if pd.api.types.is_list_like(codes) else [codes]
+        for name, codes in by_name.items()
+        if codes is not None
     }
 
 
 def _without_empty_rows(problem: Problem) -> Problem:
     """Drop rows with neither a label nor any z. A teacher would label them from an imputed z."""
-    bare = np.isnan(problem.data.y) & problem.data.Z.isna().all(axis=1).to_numpy()
-    if not bare.any():
+    is_empty = np.isnan(problem.data.y) & problem.data.Z.isna().all(axis=1).to_numpy()
+    if not is_empty.any():
         return problem
-    note = f"Rows with neither a label nor any z are left out: {bare.sum():,}."
-    return replace(problem.take(np.flatnonzero(~bare)), notes=(*problem.notes, note))
+    note = f"Rows with neither a label nor any z are left out: {is_empty.sum():,}."
+    return replace(problem.take(np.flatnonzero(~is_empty)), notes=(*problem.notes, note))
 
 
 def _require_same_rows(frames: dict[str, pd.DataFrame], given: dict[str, Any]) -> None:

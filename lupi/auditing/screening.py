@@ -15,7 +15,7 @@ from lupi.errors import InputError
 from lupi.methods.labels import has_lone_minus_one
 
 # The share of labelled rows that may have no x at all, or no z, without a caution.
-MAX_BARE = 0.2
+MAX_EMPTY_SHARE = 0.2
 ONE_ROW_A_CASE = "If a case's values stand on several rows, as with repeating forms, join them."
 
 
@@ -41,7 +41,7 @@ def screen(
             )
         if column[labelled].isna().all():
             dropped[name] = "is empty in every labelled row" if column.count() else "is empty"
-        elif why := leaks.naming_rows(read[name]):
+        elif why := leaks.why_identifier(read[name]):
             dropped[name] = why
         elif ID_NAME.search(str(name)) and not grouped:
             notes.append(
@@ -53,33 +53,33 @@ def screen(
         advice = [ONE_ROW_A_CASE] if any("labelled" in why for why in dropped.values()) else []
         raise InputError(" ".join([f"There is no {role} column to use.", *notes, *advice]))
     read_as = {
-        str(name): f"left out: it {dropped[name]}" if name in dropped else columns.described(own)
-        for name, own in read.items()
+        str(name): f"left out: it {dropped[name]}" if name in dropped else columns.described(column)
+        for name, column in read.items()
     }
-    kept, read = (own.drop(columns=list(dropped)) for own in (frame, read))
+    kept, read = (table.drop(columns=list(dropped)) for table in (frame, read))
     notes += doubts(given, read)
     for name, column in read.select_dtypes(exclude="category").items():
-        notes += _on_codes(name, likely_codes(column), "a value")
-    if (bare := kept[labelled].isna().all(axis=1)).mean() > MAX_BARE:
-        count = f"{bare.sum():,} of the {len(bare):,} labelled rows"
+        notes += _code_cautions(name, likely_codes(column), "a value")
+    if (is_empty := kept[labelled].isna().all(axis=1)).mean() > MAX_EMPTY_SHARE:
+        count = f"{is_empty.sum():,} of the {len(is_empty):,} labelled rows"
         notes.append(Caution(f"{count} have no {role} value at all. {ONE_ROW_A_CASE}"))
     return Screened(kept, notes, read_as)
 
 
 def screen_target(given: pd.DataFrame, read: pd.DataFrame, target: Target) -> list[str]:
-    """Among features, a label such as "unknown" does no harm. As a class, it does."""
+    """Return notes on the target. A label such as "unknown" is harmful here, unlike in x or z."""
     notes = doubts(given, read)
     if target.classes is None:
-        return notes + _on_codes(target.name, likely_codes(read[target.name]), "a value")
+        return notes + _code_cautions(target.name, likely_codes(read[target.name]), "a value")
     labels = sorted(map(spelled, target.classes.tolist()))
     codes = likely_codes(pd.to_numeric(pd.Series(labels), errors="coerce"))
     codes += [label for label in labels if label.lower() in USUAL_WORDS]
     if has_lone_minus_one(target.classes) and labels != ["-1", "1"] and "-1" not in codes:
         codes.append("-1")
-    return notes + _on_codes(target.name, codes, "a class")
+    return notes + _code_cautions(target.name, codes, "a class")
 
 
-def _on_codes(name: object, codes: list[str], taken_for: str) -> list[str]:
+def _code_cautions(name: object, codes: list[str], taken_for: str) -> list[str]:
     flags = " ".join(flag("missing", f"{name}={code}") for code in codes)
     note = (
         f"Column {name!r} holds {' and '.join(codes)}, taken for {taken_for}. If that is a code "

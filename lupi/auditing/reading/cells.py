@@ -1,4 +1,4 @@
-"""A column's distinct cells, and the refusal of one of them."""
+"""A column's distinct cells, and the error for a cell that cannot be read."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ Cell = str | float
 
 
 class CellError(LupiError):
-    """A cell that cannot be read. The `fix` that suits depends on who asked."""
+    """A cell that cannot be read. `fix` is kept apart, so that a caller can give other advice."""
 
     def __init__(self, cause: str, fix: str) -> None:
         super().__init__(cause, fix)
@@ -52,12 +52,15 @@ class Distinct:
     def texts(self) -> dict[int, str]:
         return {code: cell for code, cell in self.cells.items() if isinstance(cell, str)}
 
-    def spread(self, values: dict[int, Any], dtype: str) -> Any:
+    def by_row(self, values: dict[int, Any], dtype: str) -> Any:
         return pd.Series(values, dtype=dtype).reindex(self.codes).array
 
-    def mostly(self, looks_so: Callable[[Cell], object]) -> bool:
-        """By rows, or by distinct cells, since one word such as "unknown" may fill most rows."""
-        found = [code for code, cell in self.cells.items() if looks_so(cell)]
+    def mostly(self, predicate: Callable[[Cell], object]) -> bool:
+        """Whether `predicate` holds for half of the filled rows, or for most distinct cells.
+
+        The second test is needed because one word, such as "unknown", may fill most rows.
+        """
+        found = [code for code, cell in self.cells.items() if predicate(cell)]
         rows, filled = (np.isin(self.codes, codes).sum() for codes in (found, list(self.cells)))
         return bool(2 * rows >= filled or 2 * len(found) > len(self.cells))
 
@@ -101,16 +104,16 @@ def flag(name: str, value: object) -> str:
 
 
 def refuse(column: pd.Series, position: int, cause: str, fix: str = "") -> NoReturn:
-    """Without a `fix` of its own, the cell is taken for a stray one among good ones."""
+    """Raise a CellError. Without `fix`, the advice is for one stray cell in a sound column."""
     place = f"{'line' if column.index.name == 'line' else 'row'} {column.index[position]}"
     value = str(column.iloc[position])
     raise CellError(
         f"In column {column.name!r}, {place}: {value!r} {cause}",
-        fix or _for_a_stray(column, position, value),
+        fix or _stray_cell_advice(column, position, value),
     )
 
 
-def _for_a_stray(column: pd.Series, position: int, value: str) -> str:
+def _stray_cell_advice(column: pd.Series, position: int, value: str) -> str:
     fixes = ["Correct the cell"]
     if position < 2 and (column == column.iloc[position]).sum() == 1:
         fixes.append("if its row is part of the header, delete the row")

@@ -68,8 +68,8 @@ def read_columns(
         raise LupiError(f"Several columns are called {twice!r}. Give each a name of its own.")
     values, readings = {}, {}
     for name, column in frame.items():
-        own = given.get(name, Reading())
-        values[name], readings[name] = _read(column, own, frame.attrs.get("decimal"))
+        reading = given.get(name, Reading())
+        values[name], readings[name] = _read(column, reading, frame.attrs.get("decimal"))
     return pd.DataFrame(values, index=frame.index), readings
 
 
@@ -96,13 +96,13 @@ def _read(column: pd.Series, given: Reading, usual_decimal: str | None) -> tuple
     reading = given if kind else _inferred(distinct, given, decimal)
     if reading.kind == LABELS:
         labels = {code: spelled(cell) for code, cell in distinct.cells.items()}
-        return distinct.spread(labels, "category"), reading
+        return distinct.by_row(labels, "category"), reading
     if reading.kind == DATES:
         found = dates.read_dates(distinct, reading.day_first)
-        return distinct.spread(found, "datetime64[us]"), reading
+        return distinct.by_row(found, "datetime64[us]"), reading
     words = WORDS if reading.kind == FLAGS else {}
     values = numbers.read_numbers(distinct, reading.decimal or ".", reading.currency, words)
-    return _finite(column, distinct.spread(values, "float").to_numpy()), reading
+    return _finite(column, distinct.by_row(values, "float").to_numpy()), reading
 
 
 def _inferred(distinct: Distinct, given: Reading, decimal: str | None) -> Reading:
@@ -110,14 +110,14 @@ def _inferred(distinct: Distinct, given: Reading, decimal: str | None) -> Readin
     if all(cell in WORDS or cell in (0, 1, "0", "1") for cell in cells):
         return Reading(FLAGS)
     if distinct.mostly(dates.looks_like_date):
-        order = dates.own_order(distinct) if given.day_first is None else given.day_first
+        order = dates.infer_day_first(distinct) if given.day_first is None else given.day_first
         return Reading(DATES, day_first=order)
     if not distinct.mostly(numbers.looks_like_number):
         return Reading(LABELS, dash_is_label="+" in cells)
     if given.decimal != ",":
         numbers.refuse_lists(distinct)
-    mark = decimal or numbers.own_decimal(distinct)
-    return Reading(NUMBERS, mark, currency=numbers.own_currency(distinct))
+    mark = decimal or numbers.infer_decimal(distinct)
+    return Reading(NUMBERS, mark, currency=numbers.infer_currency(distinct))
 
 
 def _plain_numbers(column: pd.Series, decimal: str | None) -> np.ndarray | None:

@@ -28,7 +28,7 @@ def looks_like_date(cell: Cell) -> bool:
     return isinstance(cell, str) and any(pattern.fullmatch(cell) for pattern in patterns)
 
 
-def own_order(distinct: Distinct) -> bool | None:
+def infer_day_first(distinct: Distinct) -> bool | None:
     """Return whether the day comes first, if some cell shows it."""
     orders = {
         int(match[1]) > 12: code

@@ -1,4 +1,4 @@
-"""Where reading a column's text lost something that its owner may have meant."""
+"""Notes on text columns that may not have been read as the user meant."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,9 @@ def doubts(given: pd.DataFrame, read: pd.DataFrame) -> list[str]:
             continue
         as_labels = f"give {flag('categorical', name)}, or in Python the dtype category"
         if column.dtype == "category":
-            notes += [f"{own} To keep its spelling, {as_labels}." for own in _merged(cells, column)]
+            notes += [
+                f"{note} To keep its spelling, {as_labels}." for note in _merged(cells, column)
+            ]
             notes += _numbers_among(cells)
         elif (padded := _first(cells, r"0[0-9]+")) and column.dtype.kind == "f":
             notes.append(
@@ -51,7 +53,11 @@ def _merged(cells: pd.Series, read: pd.Series) -> Iterator[str]:
     pairs = pairs.assign(given=pairs["given"].str.strip()).drop_duplicates().fillna("")
     changed = pairs["read"].duplicated(keep=False) | (pairs["read"] == "")
     for label, given in pairs[changed].groupby("read")["given"]:
-        words = [repr(own) for own in given if any(map(str.isalpha, own)) and own[0] != "#"]
+        words = [
+            repr(spelling)
+            for spelling in given
+            if any(map(str.isalpha, spelling)) and spelling[0] != "#"
+        ]
         if len(words) > bool(label):
             result = "one label" if label else "missing"
             yield f"Column {cells.name!r} reads {' and '.join(words[:3])} as {result}."
@@ -59,12 +65,17 @@ def _merged(cells: pd.Series, read: pd.Series) -> Iterator[str]:
 
 
 def _numbers_among(cells: pd.Series) -> Iterator[str]:
-    """A run of numbered labels, such as "ward 2", is usual, and so are codes such as E11.9."""
+    """Caution if a column of labels looks like quantities, such as "12 months".
+
+    Consecutively numbered labels, such as "ward 2", are usual, and so are codes such as E11.9.
+    """
     labels = [str(cell) for cell in Distinct.of(cells).cells.values()]
-    numbered = [own for own in labels if re.search(r"\d", own) and not re.match(r"[a-z]+\d", own)]
-    found = [match for own in numbered if (match := ONE_NUMBER.fullmatch(own))]
+    numbered = [
+        label for label in labels if re.search(r"\d", label) and not re.match(r"[a-z]+\d", label)
+    ]
+    found = [match for label in numbered if (match := ONE_NUMBER.fullmatch(label))]
     units = {(match[1], match[3].removesuffix("s")) for match in found}
-    is_run = {match[2] for match in found} <= {str(own) for own in range(len(found) + 1)}
+    is_run = {match[2] for match in found} <= {str(number) for number in range(len(found) + 1)}
     has_one_unit = len(found) > 2 and len(units) == 1 and not is_run
     if len(numbered) > len(labels) / 3 and (has_one_unit or len(numbered) > MAX_NUMBERED_LABELS):
         yield Caution(

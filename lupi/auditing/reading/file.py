@@ -81,7 +81,7 @@ def text_cells(data: bytes, encoding: str | None) -> pd.DataFrame:
             separator = " "
         rows = _rows(io.TextIOWrapper(io.BytesIO(data), codec), separator)
         batches = []
-        while batch := dict(islice(rows, BATCH_ROWS)):  # as Python lists, all would fill memory
+        while batch := dict(islice(rows, BATCH_ROWS)):  # all rows at once would fill memory
             check_limits(columns=max(map(len, batch.values())))
             padded = dict(enumerate(zip_longest(*batch.values())))
             batches.append(pd.DataFrame(padded, index=list(batch), dtype="string"))
@@ -151,7 +151,7 @@ def _only_member(path: Path) -> tuple[bytes, str]:
 
 
 def _encoding(data: bytes) -> str | None:
-    # Tables are not prose, so the library's measure of mess must not rule an encoding out.
+    # The library rejects an encoding whose text looks unlike prose. Tables do, so turn that off.
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
     )

@@ -12,7 +12,7 @@ MAX_EXTRA_ROWS, ROWS_OF_EVIDENCE = 3, 50
 
 
 def header_position(top: pd.DataFrame) -> int:
-    """Skip titles, which fill fewer columns than the rows below them."""
+    """Return the header's row, skipping titles, which fill fewer columns than the rows below."""
     filled = top != ""
     counts = filled.sum(axis=1)
     title_width = max(1, counts.quantile(0.75, interpolation="lower") / 2)
@@ -45,11 +45,11 @@ def refuse_missing_header(names: pd.Series, body: pd.DataFrame) -> None:
 def extra_rows(body: pd.DataFrame) -> int:
     """Count the rows under the names that hold questions or units, as Qualtrics writes them.
 
-    Such a row has words of its own above most columns of numbers or dates, and a value above none.
+    Such a row has text in most columns of numbers or dates, and a number or date in none of them.
     """
     cells = body.head(MAX_EXTRA_ROWS + ROWS_OF_EVIDENCE).map(as_cell)
     is_empty = cells.map(is_missing).astype(bool)
-    is_value = cells.map(lambda own: looks_like_number(own) or looks_like_date(own)).astype(bool)
+    is_value = cells.map(lambda cell: looks_like_number(cell) or looks_like_date(cell)).astype(bool)
     below = slice(MAX_EXTRA_ROWS, None)
     of_values = is_value[below].any() & (is_value | is_empty)[below].all()
     count = 0
@@ -64,7 +64,7 @@ def extra_rows(body: pd.DataFrame) -> int:
 
 
 def as_name(cell: object) -> str:
-    """Excel holds the name 2024 as a float, and lets a name run over two lines."""
+    """Return a cell as a name. Excel stores 2024 as a float, and allows line breaks in a name."""
     return " ".join(spelled(cell).split())
 
 

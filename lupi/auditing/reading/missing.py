@@ -32,7 +32,7 @@ def without_codes(frame: pd.DataFrame, codes: Codes) -> pd.DataFrame:
     for name in [name for name in frame if codes.get(str(name))]:
         column = frame[name]
         found = _is_coded(column, codes[str(name)], frame.attrs.get("decimal", "."))
-        column = column.convert_dtypes() if column.dtype.kind in "biu" else column  # stays whole
+        column = column.convert_dtypes() if column.dtype.kind in "biu" else column  # not to floats
         emptied[name] = column.mask(found)
     return emptied
 
@@ -71,7 +71,7 @@ def _beyond_a_gap(counts: pd.Series) -> list[float]:
 
 def _is_coded(column: pd.Series, codes: Iterable[object], decimal: str) -> np.ndarray:
     texts = {folded(spelled(code)) for code in codes}
-    values = {own for text in texts if (own := _value(text, ".")) is not None}
+    values = {value for text in texts if (value := _value(text, ".")) is not None}
     if column.dtype.kind in "iuf":
         return column.isin(values).to_numpy(bool)
     rows, cells = factorized(column)

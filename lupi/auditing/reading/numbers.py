@@ -57,8 +57,8 @@ def settled_decimal(texts: Iterable[str]) -> str | None:
     return needed.pop() if len(needed) == 1 else None
 
 
-def own_decimal(distinct: Distinct) -> str:
-    """Return the mark of a column whose table does not settle it."""
+def infer_decimal(distinct: Distinct) -> str:
+    """Return a column's decimal mark, for use when the table as a whole does not show it."""
     if mark := settled_decimal(distinct.texts.values()):
         return mark
     plain = {code: amount(text)[0] for code, text in distinct.texts.items()}
@@ -74,17 +74,20 @@ def own_decimal(distinct: Distinct) -> str:
 
 
 def refuse_lists(distinct: Distinct) -> None:
-    """A survey's "1,3" is options 1 and 3: few of them, none twice, and met on their own too."""
+    """Raise if the cells look like lists of a survey's options, as "1,3" for options 1 and 3.
+
+    The signs are that there are few options, none is twice in a cell, and they also occur alone.
+    """
     texts = distinct.texts
     if not all(
         re.fullmatch(r"(0|[1-9]\d{0,2})(, ?[1-9]\d{0,2})*", text) for text in texts.values()
     ):
         return
-    parts = {code: [int(own) for own in text.split(",")] for code, text in texts.items()}
-    first = {own[0] for own in parts.values()}
+    parts = {code: [int(part) for part in text.split(",")] for code, text in texts.items()}
+    first = {options[0] for options in parts.values()}
     first |= {int(cell) for cell in distinct.cells.values() if not isinstance(cell, str)}
-    later = {option for own in parts.values() for option in own[1:]}
-    repeats = any(len(set(own)) < len(own) for own in parts.values())
+    later = {option for options in parts.values() for option in options[1:]}
+    repeats = any(len(set(options)) < len(options) for options in parts.values())
     if later and not repeats and 2 * len(later & first) >= len(later) and len(first) <= MAX_OPTIONS:
         code = max(parts, key=lambda code: len(parts[code]))
         fix = f"For lists, give {flag('categorical', distinct.column.name)}"
@@ -93,8 +96,10 @@ def refuse_lists(distinct: Distinct) -> None:
         distinct.refuse(code, "may be a list of answers, and not one number", fix)
 
 
-def own_currency(distinct: Distinct) -> str | None:
-    return next((own for text in distinct.texts.values() if (own := amount(text)[1])), None)
+def infer_currency(distinct: Distinct) -> str | None:
+    return next(
+        (currency for text in distinct.texts.values() if (currency := amount(text)[1])), None
+    )
 
 
 def read_numbers(
@@ -102,8 +107,8 @@ def read_numbers(
 ) -> dict[int, float]:
     values = {code: cell for code, cell in distinct.cells.items() if not isinstance(cell, str)}
     for code, text in distinct.texts.items():
-        plain, own = amount(text)
-        if own not in (None, currency):
+        plain, cell_currency = amount(text)
+        if cell_currency not in (None, currency):
             distinct.refuse(code, "is in another currency than the rest", "Convert it")
         value = words.get(text, number(plain, decimal))
         if value is None:
@@ -117,12 +122,12 @@ def _marks(text: str) -> list[str]:
     return [mark for mark in NUMBERS if number(text, mark) is not None]
 
 
-def _refuse(distinct: Distinct, code: int, text: str, decimal: str, all_: Collection[str]) -> None:
+def _refuse(distinct: Distinct, code: int, text: str, decimal: str, cells: Collection[str]) -> None:
     if text.lstrip("+−-") in ("inf", "infinity", "∞"):
         distinct.refuse(code, "is infinite")
     if other := _marks(text):
         fixes = ["Correct the cell"]
-        if all(other[0] in _marks(amount(own)[0]) for own in all_):
+        if all(other[0] in _marks(amount(cell)[0]) for cell in cells):
             fixes.append(f"if every number in the file is written so, give --decimal {other[0]!r}")
         if "," in text:
             fixes.append(f"for lists of answers, give {flag('categorical', distinct.column.name)}")

@@ -97,7 +97,10 @@ def _table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 def _with_row_names(
     names: pd.Series, body: pd.DataFrame, width: int, notes: list[str]
 ) -> pd.Series:
-    """The header is one cell short: R names no row names, and some programs end rows in a comma."""
+    """Return the names for a header that is one cell shorter than the rows.
+
+    Either the first column holds R's row names, which get no header, or each row ends in a comma.
+    """
     first, ends_empty = body.iloc[:, 0], width not in body.columns
     are_fractions = first.head(file.TOP_ROWS).str.fullmatch(r"-?\d*[.,]\d+").mean() > 0.5
     if names.iloc[0] == "" or not first.is_unique or (first == "").any() or are_fractions:

@@ -26,7 +26,7 @@ def build(
     resolve_device(device)
     address = find_address(repository, manuscript)
     with fresh_source(out, manuscript) as source:
-        _lay_out(source, manuscript, address)
+        _copy_manuscript(source, manuscript, address)
         origin = address or build_wheel(source / "generated").name
         statuses = _run_chapters(chapters(manuscript), source / "notebooks", mode, device, origin)
         pages = generated_pages(statuses, USER_RESULTS if mode == "full" else None)
@@ -38,7 +38,7 @@ def build(
     return out / "html" / "index.html"
 
 
-def _lay_out(source: Path, manuscript: Path, address: Address | None) -> None:
+def _copy_manuscript(source: Path, manuscript: Path, address: Address | None) -> None:
     for name in ("notebooks", "generated"):
         (source / name).mkdir()
     shutil.copytree(manuscript / "book", source / "book")
@@ -56,10 +56,10 @@ def _run_chapters(
 
     def run(script: Path) -> dict[str, str]:
         start, first_cell = time.perf_counter(), colab.install_cell(origin, script)
-        own = execute(script, folder / f"{script.stem}.ipynb", mode, device, first_cell)
-        notes = [f"{time.perf_counter() - start:.0f} s", *(f"{s}: {own[s]}" for s in own)]
+        statuses = execute(script, folder / f"{script.stem}.ipynb", mode, device, first_cell)
+        notes = [f"{time.perf_counter() - start:.0f} s", *(f"{s}: {statuses[s]}" for s in statuses)]
         print(f"  {script.stem:18} {'; '.join(notes)}", flush=True)
-        return own
+        return statuses
 
     # A full run needs the whole device, and may need much memory.
     jobs = 1 if mode == "full" else min(cpu_count(), MAX_CHAPTERS_AT_ONCE)
@@ -67,7 +67,7 @@ def _run_chapters(
     # The last chapters take longest, and would leave the other cores idle.
     order = slice(None, None, -1 if jobs > 1 else 1)
     done = Parallel(jobs, batch_size=1)(delayed(run)(script) for script in scripts[order])
-    return {study: status for own in done[order] for study, status in own.items()}
+    return {study: status for statuses in done[order] for study, status in statuses.items()}
 
 
 def _typeset(source: Path) -> None:

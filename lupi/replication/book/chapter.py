@@ -37,7 +37,7 @@ class Chapter:
         """Return a study's table: its record after a re-check, or in full mode the reader's own."""
         study = load_study(name)
         if self.folder:
-            # A finished study is kept, so that a chapter or a book that was cut off goes on.
+            # A finished study is kept, so that an interrupted chapter or book resumes.
             kept = all(path.exists() for path in result_paths(name, self.folder))
             result = run_study(study, study.settings, self.folder, device=self.device)
             status, rows = "computed", f"All {len(result.table):,} rows of `{name}`"

@@ -17,8 +17,8 @@ from importlib.metadata import distributions
 
 if not any(distributions(name="lupi")):
 {check}    kept = ["torch", "numpy", "scikit-learn", "scipy", "pandas", "matplotlib", "pyarrow"]
-    here = [own for name in kept if (own := next(iter(distributions(name=name)), None))]
-    pins = [f"{{own.name}}=={{own.version}}" for own in here]
+    here = [library for name in kept if (library := next(iter(distributions(name=name)), None))]
+    pins = [f"{{library.name}}=={{library.version}}" for library in here]
     pip = subprocess.run(
         [sys.executable, "-m", "pip", "install", {requirement!r}, *pins],
         stdout=subprocess.PIPE,

@@ -42,9 +42,9 @@ def execute(
 def _make_portable(notebook: Any, mode: str, device: str) -> None:
     """Leave one cell of parameters, since papermill's second would undo a reader's change."""
     notebook.cells = [
-        own for own in notebook.cells if "injected-parameters" not in own.metadata.tags
+        cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.tags
     ]
-    [parameters] = (own for own in notebook.cells if "parameters" in own.metadata.tags)
+    [parameters] = (cell for cell in notebook.cells if "parameters" in cell.metadata.tags)
     parameters.source = f'mode = "{mode}"\ndevice = "{device}"'
     del notebook.metadata["papermill"]  # it names this machine's folders
     notebook.metadata["accelerator"] = "GPU"  # what Colab then starts

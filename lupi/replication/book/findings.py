@@ -17,7 +17,7 @@ CONFIRMED = "Provodin et al.'s finding, confirmed"
 
 def findings(folder: Path | None = None) -> str:
     """Return them as a Markdown list, with figures from the results in `folder` or the records."""
-    # Each finding, the studies that it reads, and whose it is.
+    # Each finding, the studies that it reads, and who is credited with it.
     entries: list[tuple[Callable[..., str], list[str], str]] = [
         (
             _synthetic,
@@ -173,10 +173,10 @@ def _spiral(table: pd.DataFrame) -> str:
 def _gain_maps(table: pd.DataFrame, controls: pd.DataFrame) -> str:
     both = pd.concat([table, controls])
     maps = [GainMap.of(both, task) for task in ("abalone", "breast-cancer", "smoker", "heart")]
-    gains = [gain.mean for own in maps if (gain := own.over_best(25, 2000)).low > 0]
+    gains = [gain.mean for gain_map in maps if (gain := gain_map.over_best(25, 2000)).low > 0]
     without = max(
-        *(own.over_best(n, 0).mean for own in maps for n in own.values("n")),
-        *(own.best_of(OTHER_TEACHERS).mean for own in maps),
+        *(gain_map.over_best(n, 0).mean for gain_map in maps for n in gain_map.values("n")),
+        *(gain_map.best_of(OTHER_TEACHERS).mean for gain_map in maps),
     )
     return (
         "**On real data it paid with few labels and many unlabelled rows that have z.** With 25 "

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lupi.errors import LupiError
 from lupi.replication.book.manuscript import PACKAGE
-from lupi.replication.runs.lock import alone_in
+from lupi.replication.runs.lock import exclusive_lock
 
 MARKER = ".lupi-book"
 LAST_BOOK = ".last-html"
@@ -15,12 +15,12 @@ LAST_BOOK = ".last-html"
 
 @contextmanager
 def fresh_source(out: Path, manuscript: Path) -> Iterator[Path]:
-    """Take `out` for one build, and yield its empty `source` folder."""
+    """Lock `out` for one build, and yield its empty `source` folder."""
     _check(out, manuscript)
     out.mkdir(parents=True, exist_ok=True)
     (out / MARKER).touch()
-    with alone_in(out, "book"):
-        _settle(out)  # a build may have been killed in the middle of `publish`
+    with exclusive_lock(out, "book"):
+        _restore_or_discard_last(out)  # a build may have been killed in the middle of `publish`
         source = out / "source"
         if source.exists():
             shutil.rmtree(source)
@@ -29,16 +29,19 @@ def fresh_source(out: Path, manuscript: Path) -> Iterator[Path]:
 
 
 def publish(built: Path, out: Path) -> None:
-    """Make `built` the book. No system renames onto a full folder, so the last one steps aside."""
+    """Move `built` to `out`/html.
+
+    A rename cannot replace a folder that holds files, so the last book is moved away first.
+    """
     try:
         if (out / "html").exists():
             (out / "html").rename(out / LAST_BOOK)
         built.rename(out / "html")
     finally:
-        _settle(out)
+        _restore_or_discard_last(out)
 
 
-def _settle(out: Path) -> None:
+def _restore_or_discard_last(out: Path) -> None:
     """Put the last book back if no other has taken its place, and else discard it."""
     html, last = out / "html", out / LAST_BOOK
     if not last.exists():
@@ -70,6 +73,6 @@ def _check(out: Path, manuscript: Path) -> None:
 
 
 def _within(path: Path, folder: Path) -> bool:
-    # Not by their names, which may differ in case on macOS.
+    # Compare the files and not their names, which may differ in case on macOS.
     places = (path.resolve(), *path.resolve().parents)
-    return folder.exists() and any(own.exists() and own.samefile(folder) for own in places)
+    return folder.exists() and any(place.exists() and place.samefile(folder) for place in places)

@@ -69,16 +69,16 @@ class GainMap:
         """Colour each cell by its gain, up to ±`limit`. Bold where the interval excludes 0."""
         labelled, unlabelled = self.values("n"), self.values("m")
         cells = [[gain(n, m) for n in labelled] for m in unlabelled]
-        means = [[own.mean for own in row] for row in cells]
+        means = [[cell.mean for cell in row] for row in cells]
         ax.imshow(means, cmap="RdBu", vmin=-limit, vmax=limit, origin="lower", aspect="auto")
         for y, row in enumerate(cells):
-            for x, own in enumerate(row):
-                clear = (own.low > 0 or own.high < 0) and round(own.mean, 1) != 0
+            for x, cell in enumerate(row):
+                clear = (cell.low > 0 or cell.high < 0) and round(cell.mean, 1) != 0
                 ax.text(
                     x,
                     y,
-                    typeset(own.mean, ".1f"),
-                    color="white" if abs(own.mean) > 0.6 * limit else "black",
+                    typeset(cell.mean, ".1f"),
+                    color="white" if abs(cell.mean) > 0.6 * limit else "black",
                     weight="bold" if clear else "normal",
                     size=8,
                     ha="center",

@@ -11,9 +11,16 @@ import yaml
 from lupi.errors import LupiError
 
 PACKAGE = Path(__file__).parents[2]
-CARRIED = PACKAGE / "_manuscript"
-MANUSCRIPT = CARRIED if CARRIED.is_dir() else PACKAGE.parent
-LOOSE_FILES = ("_config.yml", "_toc.yml", "pyproject.toml", "README.md", "LICENSE", "LICENSE-BOOK")
+BUNDLED = PACKAGE / "_manuscript"
+MANUSCRIPT = BUNDLED if BUNDLED.is_dir() else PACKAGE.parent
+TOP_LEVEL_FILES = (
+    "_config.yml",
+    "_toc.yml",
+    "pyproject.toml",
+    "README.md",
+    "LICENSE",
+    "LICENSE-BOOK",
+)
 
 
 def chapters(manuscript: Path = MANUSCRIPT) -> list[Path]:
@@ -26,10 +33,10 @@ def chapters(manuscript: Path = MANUSCRIPT) -> list[Path]:
 def build_wheel(folder: Path) -> Path:
     """Pack the lupi that is running, with no network, and return the wheel."""
     with tempfile.TemporaryDirectory() as clone:
-        shutil.copytree(PACKAGE, Path(clone, "lupi"), ignore=shutil.ignore_patterns(CARRIED.name))
+        shutil.copytree(PACKAGE, Path(clone, "lupi"), ignore=shutil.ignore_patterns(BUNDLED.name))
         for name in ("book", "notebooks"):
             shutil.copytree(MANUSCRIPT / name, Path(clone, name))
-        for name in LOOSE_FILES:
+        for name in TOP_LEVEL_FILES:
             shutil.copy(MANUSCRIPT / name, clone)
         script = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
         run_python(script, Path(clone), "The wheel could not be built")

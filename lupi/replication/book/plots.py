@@ -118,9 +118,9 @@ def simulated(
     ax: Axes, arm: str, points: Mapping[Any, Interval], formula: ArrayLike, label: str | None = None
 ) -> None:
     """Draw a formula's values as a line, and the simulated means over it with their intervals."""
-    own_label, colour, line = ARMS[arm]
+    arm_label, colour, line = ARMS[arm]
     x, values = list(points), points.values()
-    ax.plot(x, formula, label=label or own_label, color=colour, linestyle=line, linewidth=1.2)
+    ax.plot(x, formula, label=label or arm_label, color=colour, linestyle=line, linewidth=1.2)
     halves = [value.high - value.mean for value in values]
     ax.errorbar(x, [value.mean for value in values], halves, fmt="o", color=colour)
 

@@ -25,8 +25,10 @@ def draw_truth(ax: Axes, task: str) -> None:
 def draw_fits(ax: Axes, rows: pd.DataFrame, arms: Iterable[str]) -> None:
     """Draw each arm's fitted function, averaged over the seeds in `rows`."""
     for arm in arms:
-        own = rows[rows["arm"] == arm]
-        fit = {x: interval(own[column]) for x, column in zip(DRAWN_X, DRAWN_COLUMNS, strict=True)}
+        arm_rows = rows[rows["arm"] == arm]
+        fit = {
+            x: interval(arm_rows[column]) for x, column in zip(DRAWN_X, DRAWN_COLUMNS, strict=True)
+        }
         plots.curve(ax, arm, fit, marker="")
 
 

@@ -14,7 +14,7 @@ def table(rows: Iterable[Mapping[str, object]]) -> str:
 
 
 def _cell(value: object) -> str:
-    # A bar, as in P(y | x), would end the cell. `plain` has escaped its own already.
+    # A bar, as in P(y | x), would end the cell. Those that `plain` escaped are left alone.
     return re.sub(r"(?<!\\)\|", r"\\|", str(value))
 
 

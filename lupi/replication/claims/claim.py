@@ -21,7 +21,7 @@ OUR_SIMULATION = "The simulation is ours, and can only illustrate a theorem."
 WIDENED = "widened for the number of cases (Bonferroni)"
 ONE_OF_MANY = f"To refute this, one case must fail with its interval {WIDENED}."
 ONE_WILL_DO = f"Since one case will do, the intervals are {WIDENED}."
-# What a rule's verdict comes to, when we may not have run the authors' experiment.
+# These verdicts become inconclusive, with this text, if our setting may not be the authors'.
 OUT_OF_SETTING = {
     Verdict.REFUTED: "The rule is not met",
     Verdict.EXPLAINED: "A control accounts for our gain",
@@ -39,7 +39,7 @@ class Claim:
 
     `quote` has the source's own words, and `statement` ours. `rule` says in words what `judge`
     computes. `departure` says how our run differs from the authors' setting, if that may matter.
-    `gives_their_figures` says that it gives the published figures all the same.
+    `gives_their_figures` says that our run gives the published figures despite that departure.
     """
 
     id: str

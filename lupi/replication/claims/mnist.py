@@ -51,10 +51,10 @@ SWEEP_STUDENTS = {
 
 def sweep_students(scores: Scores, n: int, temperature: float) -> Interval:
     """Return the mean accuracy of one temperature's students with λ > 0."""
-    return interval(_taught(scores, n, temperature))
+    return interval(_student_accuracies(scores, n, temperature))
 
 
-def _taught(scores: Scores, n: int, temperature: float) -> "pd.Series[float]":
+def _student_accuracies(scores: Scores, n: int, temperature: float) -> "pd.Series[float]":
     rows = scores.where(arm="student", n=n, temperature=temperature).table
     return rows[rows["imitation"] > 0].groupby("seed")["accuracy"].mean()
 
@@ -95,8 +95,10 @@ def _figure(table: pd.DataFrame) -> Finding:
 def _gain_at_50(table: pd.DataFrame) -> Finding:
     scores, gains, at_equal_cost = Scores(table, "accuracy"), [], []
     for n in SIZES:
-        students = (_taught(scores, n, temperature) for temperature in SWEEP_STUDENTS[n])
-        best = max(students, key=lambda own: own.mean())
+        students = (
+            _student_accuracies(scores, n, temperature) for temperature in SWEEP_STUDENTS[n]
+        )
+        best = max(students, key=lambda accuracies: accuracies.mean())
         gains.append(interval(best - scores.of("no_pi", n=n, epochs=50)))
         at_equal_cost.append(interval(best - scores.of("no_pi", n=n, epochs=100)))
     return Finding(

@@ -47,20 +47,22 @@ READINGS_OF_EXPERIMENT_4 = {
 }
 
 
-def _beside(scores: Scores, published: tuple[float, ...]) -> list[tuple[Interval, float]]:
+def _with_published(scores: Scores, published: tuple[float, ...]) -> list[tuple[Interval, float]]:
     return [(scores.mean(arm), value) for arm, value in zip(ARMS, published, strict=True)]
 
 
 def _table(experiment: str, table: pd.DataFrame) -> Finding:
     scores = Scores(table, "accuracy").where(experiment=experiment)
     rows = PUBLISHED_TABLES[experiment]
-    pairs = [pair for n in rows for pair in _beside(scores.where(n=n), rows[n])]
+    pairs = [pair for n in rows for pair in _with_published(scores.where(n=n), rows[n])]
     return agreement(pairs, TABLE_TOLERANCE)
 
 
 def _original_means(table: pd.DataFrame) -> Finding:
     scores, rows = Scores(table, "accuracy"), PUBLISHED_EXPERIMENTS
-    pairs = [pair for name in rows for pair in _beside(scores.where(experiment=name), rows[name])]
+    pairs = [
+        pair for name in rows for pair in _with_published(scores.where(experiment=name), rows[name])
+    ]
     return agreement(pairs, TABLE_TOLERANCE)
 
 
@@ -83,10 +85,10 @@ def _original_gains(table: pd.DataFrame) -> Finding:
 def _experiment_4(table: pd.DataFrame) -> Finding:
     scores = Scores(table, "accuracy")
     released, commented = (
-        _beside(scores.where(experiment=name), PUBLISHED_EXPERIMENT_4)
+        _with_published(scores.where(experiment=name), PUBLISHED_EXPERIMENT_4)
         for name in ("per-row-released", "per-row-sorted")
     )
-    means = [" / ".join(f"{ours.mean:.3f}" for ours, _ in own) for own in (released, commented)]
+    means = [" / ".join(f"{ours.mean:.3f}" for ours, _ in pairs) for pairs in (released, commented)]
     return Finding(
         agreement(released, TABLE_TOLERANCE).verdict,
         f"{means[1]} with a generator that the script comments out, and {means[0]} with the one "

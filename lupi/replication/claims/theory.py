@@ -26,7 +26,7 @@ def _oracle_rate(table: pd.DataFrame) -> Finding:
     plain = excess_errors(table, "no_pi")
     slow = slope(plain, sizes)
     off_half = Interval(slow.mean + 0.5, slow.low + 0.5, slow.high + 0.5)
-    # The exact oracle's error reaches 0, so it is held under a line, and has no slope of its own.
+    # The exact oracle's error reaches 0 and so has no log slope. Compare it with a 1/n line.
     lines = [worst_case(plain)[0].mean * sizes[0] / n for n in sizes]
     oracle = worst_case(excess_errors(table, "oracle", slack_noise=0))
     under = [exceeds(-error, -line) for error, line in zip(oracle, lines, strict=True)]
@@ -59,7 +59,7 @@ def _lambert_bound(table: pd.DataFrame) -> Finding:
     bound, gap = (rate(table, column, "dropout", 0) for column in ("bound", "gap"))
     fixed, placebo = (rate(table, "gap", arm, 0) for arm in ("dropout_fixed", "dropout_shuffled"))
     return Finding(
-        all_of(holds, *(exceeds(-own, 1 - SLOPE_MARGIN) for own in (bound, gap))),
+        all_of(holds, *(exceeds(-fitted, 1 - SLOPE_MARGIN) for fitted in (bound, gap))),
         f"the bound holds in {covered.mean():.0%} of the runs; with clean labels its slope is "
         f"{bound:.2f} and the gap's {gap:.2f}; the gap's is {placebo:.2f} with shuffled z, and "
         f"{fixed:.2f} with a fixed variance",
@@ -69,10 +69,10 @@ def _lambert_bound(table: pd.DataFrame) -> Finding:
 def _collier_conditions(table: pd.DataFrame) -> Finding:
     scores, sides = Scores(table, "risk"), []
     for _, rows in table[table["strength"] != 1].groupby(["condition", "strength"]):
-        own = Scores(rows, "risk")
-        lead = own.of("no_pi") - own.of("marginalised")
+        risks = Scores(rows, "risk")
+        lead = risks.of("no_pi") - risks.of("marginalised")
         is_above = rows["strength"].iloc[0] > 1
-        sides += [lead, own.of("shuffled") - own.of("marginalised")] if is_above else [-lead]
+        sides += [lead, risks.of("shuffled") - risks.of("marginalised")] if is_above else [-lead]
     below, above = (
         " and ".join(
             f"{scores.gain('no_pi', 'marginalised', condition=condition, strength=strength):+.3f}"

@@ -12,7 +12,7 @@ FAR_OUTLIERS = "outliers-20"
 # The solvers' own precision: of decision values, and of the objective as a share of itself.
 SAME_VALUES, SAME_OBJECTIVE = 1e-3, 1e-5
 # Either set may show the gain, so each gets half of the 5%.
-EITHER = bonferroni(len(FLAG_TASKS))
+LEVEL_PER_TASK = bonferroni(len(FLAG_TASKS))
 
 
 def few_rows(table: pd.DataFrame) -> Scores:
@@ -25,7 +25,9 @@ def _flags_help(table: pd.DataFrame) -> Finding:
     for task in FLAG_TASKS:
         scores = few_rows(table).where(task=task)
         lead, placebo = (scores.of("svm") - scores.of(arm) for arm in ("flags", "flags_shuffled"))
-        verdicts.append(explained_by(exceeds(interval(lead, EITHER)), keeps_half(lead, placebo)))
+        verdicts.append(
+            explained_by(exceeds(interval(lead, LEVEL_PER_TASK)), keeps_half(lead, placebo))
+        )
         leads.append(scores.gain("svm", "flags"))
     return Finding(
         any_of(*verdicts),

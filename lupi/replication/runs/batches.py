@@ -36,7 +36,7 @@ def compute(
 
 
 def check_device(name: str) -> None:
-    """Raise if the device cannot be used. The two that always can need no torch."""
+    """Raise if the device cannot be used. "auto" and "cpu" always work, so they load no torch."""
     if name not in ("auto", "cpu"):
         from lupi.nets import resolve_device
 

@@ -1,4 +1,4 @@
-"""Keeping a second process out of a piece of work."""
+"""A file lock, so that two processes do not run one study or build in the same folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from lupi.errors import LupiError
 
 
 @contextmanager
-def alone_in(folder: Path, name: str) -> Iterator[None]:
+def exclusive_lock(folder: Path, name: str) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / f".{name}.lock", timeout=0):

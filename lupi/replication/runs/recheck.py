@@ -41,7 +41,7 @@ def require_current(study: Study[S], record: Result) -> None:
 
 
 def recheck(study: Study[S], record: Result, device: str) -> Agreement:
-    """Run the study's slices again; raise unless they agree with `record` and meet all its arms."""
+    """Rerun the study's slices; raise unless they agree with `record` and cover all its arms."""
     require_current(study, record)
     runs = pd.concat([compare(study, check, record, device) for check in study.checks])
     if unmet := sorted(set(record.table["arm"]) - set(runs["arm"])):

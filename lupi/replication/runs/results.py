@@ -64,10 +64,10 @@ def read_result(study: str, folder: str | os.PathLike[str] | None = None) -> Res
 
 
 def write_result(study: str, folder: Path, result: Result) -> None:
-    """Write the table to six significant digits, and the provenance that vouches for it.
+    """Write the table to six significant digits, and the provenance, which holds its hash.
 
-    Two files cannot be renamed at once, so the provenance waits where `read_result` finds it. A
-    failure at any step leaves the last result or the new one.
+    Two files cannot be renamed at once, so the provenance first goes to a pending file, which
+    `read_result` also looks for. A failure at any step leaves the last result or the new one.
     """
     table_path, provenance_path = result_paths(study, folder)
     content = result.table.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()

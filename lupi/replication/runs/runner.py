@@ -16,7 +16,7 @@ from tqdm import tqdm
 from lupi.datasets.files import fetch, sha256
 from lupi.errors import LupiError
 from lupi.replication.runs.batches import Batch, compute
-from lupi.replication.runs.lock import alone_in
+from lupi.replication.runs.lock import exclusive_lock
 from lupi.replication.runs.results import (
     RECORDS,
     Result,
@@ -41,13 +41,13 @@ def run_study(
     """Compute the cells that `folder` lacks, and write and return the result.
 
     A finished result with these settings is returned as it is, and work with other settings is
-    refused. With `replace`, both give way; unfinished work with these settings still resumes.
+    refused. With `replace`, both are discarded; unfinished work with these settings still resumes.
     """
     for file in study.files(settings):
         fetch(file)
     partial = folder / f"{study.name}.partial"
     manifest = partial / "settings.json"
-    with alone_in(folder, study.name):
+    with exclusive_lock(folder, study.name):
         if not manifest.exists():
             refuse_foreign_files(study.name, folder)
         if manifest.exists():

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def _split_commas(value: object) -> object:
-    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
 def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:

@@ -30,10 +30,12 @@ class MarginalModel:
 
     def expected(self) -> dict[str, float]:
         """Return the closed forms of the two risks, which are equal at a strength of 1."""
-        price = self.dz * (self.dx / self._spare_rows if self.condition == "variance" else 1)
+        threshold = self.dz * (
+            self.dx / self._degrees_of_freedom if self.condition == "variance" else 1
+        )
         return {
-            "no_pi": (self.dx + self.strength * price) / self.n,
-            "marginalised": (self.dx + price) / self.n,
+            "no_pi": (self.dx + self.strength * threshold) / self.n,
+            "marginalised": (self.dx + threshold) / self.n,
         }
 
     def simulate(self, draws: int, rng: np.random.Generator) -> dict[str, Array]:
@@ -42,7 +44,7 @@ class MarginalModel:
         mixed, v = x @ rng.standard_normal((self.dx, self.dz)), np.ones((self.dz, 1))
         if self.condition == "variance":
             mean, u = mixed, rng.standard_normal((draws, self.n, self.dz))
-            v *= np.sqrt(self.strength / self._spare_rows)
+            v *= np.sqrt(self.strength / self._degrees_of_freedom)
         else:
             # Centred, or part of what z brings would be a mere intercept.
             mean = mixed**2 - np.mean(mixed**2, axis=1, keepdims=True)
@@ -67,5 +69,5 @@ class MarginalModel:
         return {arm: ((p - mean @ v) ** 2).mean(axis=(1, 2)) for arm, p in predictions.items()}
 
     @property
-    def _spare_rows(self) -> int:
+    def _degrees_of_freedom(self) -> int:
         return self.n - self.dx - self.dz - 1
