@@ -217,12 +217,12 @@ lead_at = {
 trained = penalised.query("epochs == 200 and seed < 10")
 trained = trained.groupby(["penalty", "seed", "arm"])[["mse"]].mean().reset_index()
 ends_at = {C: Scores(trained, "mse").where(penalty=1 / C) for C in (1, 100)}
-own_head = without_refit(by_penalty)
-own_leads = table(
+unrefitted = without_refit(by_penalty)
+unrefitted_leads = table(
     {
         "Bot": names[task],
         **{
-            f"Lead over {plots.ARMS[arm].label}": f"{own_head.gain(arm, 'tram', task=task):+.3f}"
+            f"Lead over {plots.ARMS[arm].label}": f"{unrefitted.gain(arm, 'tram', task=task):+.3f}"
             for arm in ["no_pi", "tram_zeros", "tram_shuffled"]
         },
     }
@@ -238,7 +238,7 @@ TRAM's {ends_at[1].mean("tram").mean:.4f} at $C = 1$.
 
 If each last layer is trained along with its network, and not refitted, all the errors are far larger. Here is TRAM's lead in that case, over epochs 10 to 100:
 
-{own_leads}
+{unrefitted_leads}
 
 So TRAM's faster start does not need the penalty. With the first two bots, part of it is lost when $z$ is replaced by zeros.
 """)
@@ -324,11 +324,11 @@ assert max(lead_at[10_000]) < min(lead_at[1]) / 20
 assert ends_at[100].mean("no_pi").mean < ends_at[1].mean("tram").mean
 for task in PUBLISHED:
     refitted = by_penalty.mean("no_pi", task=task, penalty=1)
-    assert own_head.mean("tram", task=task).low > refitted.high
+    assert unrefitted.mean("tram", task=task).low > refitted.high
     released = by_penalty.gain("no_pi", "tram", task=task, penalty=1)
     assert abs(released.mean - early[task].gain("no_pi", "tram").mean) < 1e-4
 needs_z = [
-    t for t in PUBLISHED if own_head.gain("tram_zeros", "tram", task=t).low > 0
+    t for t in PUBLISHED if unrefitted.gain("tram_zeros", "tram", task=t).low > 0
 ]
 assert needs_z == ["deterministic", "bernoulli"]
 of_z = pooled.gain("tram_shuffled", "tram")

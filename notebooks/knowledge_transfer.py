@@ -69,7 +69,7 @@ def transfer(x, z, y):
     regression = KernelRidge(kernel="rbf", gamma=0.15, alpha=0.01).fit(x, z)
 
     def extended(rows):
-        # Three times the estimate, so that one column is heard beside the four of x.
+        # Three times the estimate, so that one column counts beside the four of x.
         return np.hstack([rows, 3 * regression.predict(rows)])
 
     svm = SVC().fit(extended(x), y)
@@ -84,10 +84,10 @@ for _ in range(50):
     x, z, y = draw(80, rng)
     rules = [transfer(x, z, y), transfer(x, rng.permutation(z), y)]
     rules += [SVC(C=C).fit(x, y).predict for C in (0.3, 1, 3, 10)]
-    for own, rule in zip(wrong.values(), rules, strict=True):
-        own.append(np.mean(rule(new_x) != new_y))
-for name, own in wrong.items():
-    print(f"{name:21} test error {interval(own)}")
+    for error_rates, rule in zip(wrong.values(), rules, strict=True):
+        error_rates.append(np.mean(rule(new_x) != new_y))
+for name, error_rates in wrong.items():
+    print(f"{name:21} test error {interval(error_rates)}")
 
 # %% [markdown]
 # Transfer beats the SVM at each of these values of $C$, and with $z$ shuffled it does not. Eighty exact values of $z$ pin the boundary down better than
@@ -167,9 +167,9 @@ chapter.verdicts()
 
 # %% tags=["remove-cell"]
 # What the text says in words.
-with_z, shuffled, *plain = (np.array(own) for own in wrong.values())
-assert all(interval(own - with_z).low > 0.01 for own in plain)
-assert shuffled.mean() > min(own.mean() for own in plain)
+with_z, shuffled, *plain = (np.array(error_rates) for error_rates in wrong.values())
+assert all(interval(error_rates - with_z).low > 0.01 for error_rates in plain)
+assert shuffled.mean() > min(error_rates.mean() for error_rates in plain)
 assert ionosphere["svm_xz"].low < 0 and ring["svm_xz"].low > 0.05
 for method, controls in CONTROLS.items():
     assert max(ionosphere[method].mean, ring[method].mean) < 0 < wine[method].low

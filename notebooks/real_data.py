@@ -194,13 +194,13 @@ rivals = [
 ]
 figure, axes = plt.subplots(1, 3, sharey=True, figsize=(7.5, 3.3))
 for ax, task in zip(axes, TASKS, strict=True):
-    own = final(shown, task)
+    scores = final(shown, task)
     plots.forest(
-        ax, {arm.replace("teacher", "teacher_xz"): own.mean(arm) for arm in rivals}
+        ax, {arm.replace("teacher", "teacher_xz"): scores.mean(arm) for arm in rivals}
     )
-    ax.axvline(own.mean("no_pi").mean, color="0.3", linestyle=":", linewidth=1)
+    ax.axvline(scores.mean("no_pi").mean, color="0.3", linestyle=":", linewidth=1)
     ax.set(title=NAMES[task].replace(" (", "\n("), xlabel=UNITS[METRIC[task]])
-    majority, lowest, *_, highest = sorted(own.mean(arm).mean for arm in rivals)
+    majority, lowest, *_, highest = sorted(scores.mean(arm).mean for arm in rivals)
     if lowest - majority > 5:
         ax.set_xlim(lowest - 3, highest + 1)
         ax.text(lowest - 2.9, 0, f"← {majority:.0f}", va="center")
@@ -226,8 +226,8 @@ ranks = {
     task: final(results, task, "normalised_auc") for task in ["neo", "neo-apart"]
 }
 auc = {
-    (task, arm): (1 + own.mean(arm).mean) / 2
-    for task, own in ranks.items()
+    (task, arm): (1 + scores.mean(arm).mean) / 2
+    for task, scores in ranks.items()
     for arm in rivals
 }
 lines = table(

@@ -102,10 +102,10 @@ allowed = model.correcting_function(plane).reshape(120, 120)
 shading = right.contourf(ticks, ticks, allowed, 8, cmap="Greys", alpha=0.7)
 figure.colorbar(shading, label="slack ξ(z)")
 for sign, colour, marker in [(1, "#0072B2", "o"), (-1, "#E69F00", "^")]:
-    own = y == sign
+    in_class = y == sign
     look = {"c": colour, "marker": marker, "lw": 0, "label": f"y = {sign:+d}"}
-    left.scatter(*x[own].T, s=12 + 35 * slacks[own], **look)
-    right.scatter(*z[own].T, s=20, **look)
+    left.scatter(*x[in_class].T, s=12 + 35 * slacks[in_class], **look)
+    right.scatter(*z[in_class].T, s=20, **look)
 left.set(title="regular space", xlabel="$x_1$", ylabel="$x_2$")
 right.set(title="privileged space", xlabel="$z_1$", ylabel="$z_2$")
 plots.legend(figure)
@@ -126,10 +126,10 @@ for _ in range(200):
         for given in (few_z, rng.permutation(few_z))
     ]
     fitted.append(NearestCentroid().fit(few_x, few_y))
-    for own, classifier in zip(wrong.values(), fitted, strict=True):
-        own.append(np.mean(classifier.predict(new_x) != new_y))
-for name, own in wrong.items():
-    print(f"{name:17} test error {interval(own)}")
+    for error_rates, classifier in zip(wrong.values(), fitted, strict=True):
+        error_rates.append(np.mean(classifier.predict(new_x) != new_y))
+for name, error_rates in wrong.items():
+    print(f"{name:17} test error {interval(error_rates)}")
 
 # %% [markdown]
 # It does. SVM+ makes about two points fewer errors than the SVM, and with $z$ shuffled it makes more. So $z$
@@ -162,9 +162,11 @@ gap = abs(margins + slacks - 1)[support].max()
 print(f"y f(x) + ξ(z) − 1 at support vectors: {gap:.0e}")
 
 slow = SVMPlus(1, 1, "linear", "rbf", solver="reference").fit(x, y, privileged=z)
-for own in (model, slow):
-    numbers = np.hstack([own.coef_[0], own.intercept_, own.objective_])
-    print(f"{own.solver:10} w, b, objective:", *(f"{value:.5f}" for value in numbers))
+for solved in (model, slow):
+    numbers = np.hstack([solved.coef_[0], solved.intercept_, solved.objective_])
+    print(
+        f"{solved.solver:10} w, b, objective:", *(f"{value:.5f}" for value in numbers)
+    )
 
 # %% [markdown]
 # [Speed](../book/benchmarks.md) describes the fast solver.
@@ -201,9 +203,11 @@ for own in (model, slow):
 def draw_curves(kernel, arms):
     figure, axes = plt.subplots(1, 3, figsize=(7.5, 3.6))
     for ax, task in zip(axes, TASKS, strict=True):
-        own = errors.where(task=task, kernel=kernel)
+        task_errors = errors.where(task=task, kernel=kernel)
         for arm in arms:
-            means = {n: own.mean(arm, n=n) for n in own.table["n"].unique()}
+            means = {
+                n: task_errors.mean(arm, n=n) for n in task_errors.table["n"].unique()
+            }
             plots.curve(ax, arm, means, marker=None)
         ax.set(title=TITLES[task], xlabel="training rows n")
     axes[0].set_ylabel("test error")
@@ -284,13 +288,13 @@ costs, gammas = [0.1, 1, 10, 100], sorted(grid.table["gamma"].dropna().unique())
 figure, axes = plt.subplots(2, 3, sharex=True, sharey="col", figsize=(7.5, 5.4))
 for row, arm in zip(axes, ["svm_plus", "plus_shuffled"], strict=True):
     for ax, task in zip(row, TASKS, strict=True):
-        own = grid.where(task=task)
+        task_grid = grid.where(task=task)
         ax.axvspan(0.01, 10, color="0.93", zorder=0)
         for C, colour in zip(costs, plots.shades(4), strict=True):
-            means = {gamma: own.mean(arm, C=C, gamma=gamma) for gamma in gammas}
+            means = {gamma: task_grid.mean(arm, C=C, gamma=gamma) for gamma in gammas}
             plots.curve(ax, "svm_plus", means, color=colour, label=f"C = {C}", ms=2.5)
-        plots.level(ax, "hard_margin", own.mean("hard_margin"))
-        plots.level(ax, "svm", own.mean("svm", C=1))
+        plots.level(ax, "hard_margin", task_grid.mean("hard_margin"))
+        plots.level(ax, "svm", task_grid.mean("svm", C=1))
         ax.set(xscale="log", xticks=[1e-6, 1e-2, 1e2])
     row[0].set_ylabel(f"test error of {plots.ARMS[arm].label}")
 for top, bottom, task in zip(*axes, TASKS, strict=True):

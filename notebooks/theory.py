@@ -138,10 +138,10 @@ slopes = {
 rows = [
     {
         "Learner": label,
-        "Slope on one problem": f"{one:.2f}",
+        "Slope on one problem": f"{single:.2f}",
         "Slope in the worst case": f"{worst:.2f}",
     }
-    for label, (one, worst) in slopes.items()
+    for label, (single, worst) in slopes.items()
 ]
 worth = (
     arms["plain SVM"][1][..., fixed].mean()
@@ -276,8 +276,8 @@ for ax, (flipped, title) in zip(axes, labelings.items(), strict=True):
             "gap": {},
             "bound": {"linestyle": ":", "marker": "", "label": None},
         }.items():
-            own = Scores(bounds, column).where(flipped=flipped)
-            plots.curve(ax, arm, {n: own.mean(arm, n=n) for n in counts}, **look)
+            scores = Scores(bounds, column).where(flipped=flipped)
+            plots.curve(ax, arm, {n: scores.mean(arm, n=n) for n in counts}, **look)
     ax.set_title(title)
     plots.log_y(ax)
     plots.log_axis(ax, counts, "training rows n")
@@ -360,20 +360,22 @@ conditions = {"variance": "z varies given x", "outside": "z leaves the span of x
 levels, formulas = sorted(risks.table["strength"].unique()), {}
 figure, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.9))
 for ax, (condition, title) in zip(axes, conditions.items(), strict=True):
-    own = risks.where(condition=condition)
-    shape = own.table[["n", "dx", "dz"]].iloc[0]
+    condition_risks = risks.where(condition=condition)
+    shape = condition_risks.table[["n", "dx", "dz"]].iloc[0]
     expected = [
         MarginalModel(condition, level, *shape).expected() for level in levels
     ]
     for arm, label in {"no_pi": None, "marginalised": "E[z | x] known"}.items():
         formulas[condition, arm] = [risk[arm] for risk in expected]
-        simulated = {level: own.mean(arm, strength=level) for level in levels}
+        simulated = {
+            level: condition_risks.mean(arm, strength=level) for level in levels
+        }
         plots.simulated(ax, arm, simulated, formulas[condition, arm], label)
     for arm, look, label in [
         ("estimated", "marginalised", "E[z | x] estimated"),
         ("shuffled", "shuffled", "shuffled z"),
     ]:
-        marks = [own.mean(arm, strength=level).mean for level in levels]
+        marks = [condition_risks.mean(arm, strength=level).mean for level in levels]
         marker = "s" if arm == "estimated" else "x"
         colour = plots.ARMS[look].colour
         ax.plot(
@@ -417,7 +419,7 @@ chapter.verdicts()
 # What the text says in words.
 assert np.allclose(told, best, atol=1e-8) and slacks.excess_error(plain, 1) > 0.005
 assert excess_errors(record, "oracle", slack_noise=0).max() == 0
-assert all(abs(one.mean + 1) < 0.15 for one, _ in slopes.values())
+assert all(abs(single.mean + 1) < 0.15 for single, _ in slopes.values())
 assert abs(slopes["plain SVM"][1].mean + 0.5) < 0.15
 assert -1 < slopes["oracle, τ = 4"][1].low < slopes["oracle, τ = 4"][1].high < -0.5
 assert (
@@ -435,9 +437,9 @@ assert taught_at_1.max() < 1e-7 < no_pi_at_1.min()
 assert error_slope.low > -0.85
 assert (bounds["gap"] <= bounds["bound"]).all()
 assert -0.85 < gap_slopes["dropout", 0].high < -0.8
-for (arm, flipped), own in gap_slopes.items():
+for (arm, flipped), gap_slope in gap_slopes.items():
     is_fast = flipped == 0 and arm != "dropout_fixed"
-    assert (own.mean < -0.85) == is_fast
+    assert (gap_slope.mean < -0.85) == is_fast
 for (condition, arm), formula in formulas.items():
     simulated = [
         risks.mean(arm, condition=condition, strength=s).mean for s in levels

@@ -254,8 +254,8 @@ released, weak = claims.RELEASED_PENALTY, claims.WEAK_PENALTY
 figure, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.9))
 for arm in ["no_pi", "tram"]:
     for penalty, line in [(released, "-"), (weak, ":")]:
-        own = penalised.where(n=2500, penalty=penalty)
-        errors = {e: own.mean(arm, epochs=e) for e in range(0, 101, 10)}
+        at_penalty = penalised.where(n=2500, penalty=penalty)
+        errors = {e: at_penalty.mean(arm, epochs=e) for e in range(0, 101, 10)}
         label = f"{plots.ARMS[arm].label}, κ = {penalty}"
         plots.curve(left, arm, errors, label=label, linestyle=line, markersize=3)
 left.set(xlabel="epochs", ylabel="error against the clean function")
@@ -269,7 +269,7 @@ lead_at = {
 }
 untrained = penalised.mean("no_pi", n=2500, epochs=0, penalty=0.0001)
 few_rows = penalised.where(n=100, epochs=200, penalty=weak).gain("no_pi", "tram")
-own_head = claims.without_refit(by_penalty)
+unrefitted = claims.without_refit(by_penalty)
 Markdown(f"""
 The lead is {lead_at[released]:.4f} at the released penalty, {lead_at[5]:.4f} at ten times that, and {lead_at[weak]:.4f} at
 $\\kappa = {weak}$. So no-PI's early features hold the sine wave as well as TRAM's do. They hold it more faintly. In fact
@@ -277,8 +277,8 @@ $\\kappa = {weak}$. So no-PI's early features hold the sine wave as well as TRAM
 The published one takes both the architecture, as Provodin et al. say, and the penalty. The lead with 100 rows shrinks too, to {few_rows:.4f} at $\\kappa = {weak}$.
 
 The paper's Eq. 6 fits TRAM's head to frozen features, but the text mentions no penalty, and no refit of no-PI. So we also trained each last layer along with its network, as in our first example. Those errors are far larger: over epochs 10 to
-100, no-PI averages {own_head.mean("no_pi").mean:.3f}, against {by_penalty.mean("no_pi", penalty=released).mean:.3f} with the refit. But there TRAM leads no-PI by {own_head.gain("no_pi", "tram"):.4f}, TRAM zeros by
-{own_head.gain("tram_zeros", "tram"):.4f} and its shuffled twin by {own_head.gain("tram_shuffled", "tram"):.4f}. By this book's test, that is transfer, and it speaks for Collier et al.
+100, no-PI averages {unrefitted.mean("no_pi").mean:.3f}, against {by_penalty.mean("no_pi", penalty=released).mean:.3f} with the refit. But there TRAM leads no-PI by {unrefitted.gain("no_pi", "tram"):.4f}, TRAM zeros by
+{unrefitted.gain("tram_zeros", "tram"):.4f} and its shuffled twin by {unrefitted.gain("tram_shuffled", "tram"):.4f}. By this book's test, that is transfer, and it speaks for Collier et al.
 It is a gain in speed, and much smaller than the refit's. Having seen it, we do not call TRAM's faster convergence explained by the penalty.
 """)
 
@@ -462,10 +462,12 @@ assert (
 assert untrained.high < by_penalty.mean("no_pi", penalty=released).low
 assert few_rows.mean < final.gain("no_pi", "tram", n=100).mean / 3
 assert all(
-    own_head.gain(a, "tram").low > 0 for a in ["no_pi", "tram_zeros", "tram_shuffled"]
+    unrefitted.gain(a, "tram").low > 0
+    for a in ["no_pi", "tram_zeros", "tram_shuffled"]
 )
 assert (
-    own_head.mean("tram").low > by_penalty.mean("no_pi", penalty=released).high + 0.05
+    unrefitted.mean("tram").low
+    > by_penalty.mean("no_pi", penalty=released).high + 0.05
 )
 assert claims.over_sizes(results).gain("no_pi", "tram").high < claims.ERROR_MARGIN
 assert from_z.high < head_start.mean / 3

@@ -186,10 +186,10 @@ print(f"weights from {transfer.weights_.min():.1f} to {transfer.weights_.max():.
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The cost that each method gives to the same 60 generated rows. The ordinary SVM gives every row a cost of 1, the dotted line."}, "image": {"alt": "Two scatter plots of cost against how far a row was pushed toward the wrong class. For SVM+, most costs are zero and a few are large. For margin transfer, the cost falls in a straight line to its floor."}}
 push = z.sum(axis=1) / 2**0.5
 figure, axes = plt.subplots(1, 2, sharex=True)
-for ax, arm, own in zip(
+for ax, arm, row_costs in zip(
     axes, ["svm_plus", "margin"], [costs, transfer.weights_[0]], strict=True
 ):
-    ax.scatter(push, own, s=16, c=plots.ARMS[arm].colour, lw=0)
+    ax.scatter(push, row_costs, s=16, c=plots.ARMS[arm].colour, lw=0)
     ax.axhline(1, color="0.3", linestyle=":")
     ax.set(title=plots.ARMS[arm].label, xlabel="push toward the wrong class")
     ax.set_ylabel("cost $c_i$")
@@ -219,9 +219,11 @@ plt.show()
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Momeni and Tatwawadi's Figures 4 and 5, with SVM+ and shuffled flags. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Two panels of test error against training rows. The SVM and the SVMs with true and shuffled flags fall together. SVM+ starts with them, and then rises to an error of one half."}}
 figure, axes = plt.subplots(1, 2, figsize=(7.5, 3.6))
 for ax, task in zip(axes, FLAG_TASKS, strict=True):
-    own = errors.where(task=task)
+    task_errors = errors.where(task=task)
     for arm in ["svm", "flags", "flags_shuffled", "svm_plus"]:
-        means = {n: own.mean(arm, n=n) for n in own.table["n"].unique()}
+        means = {
+            n: task_errors.mean(arm, n=n) for n in task_errors.table["n"].unique()
+        }
         plots.curve(ax, arm, means, marker=None)
     ax.set(title=TITLES[task], xlabel="training rows n")
 axes[0].set_ylabel("test error")

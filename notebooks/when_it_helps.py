@@ -52,10 +52,10 @@ def draw_maps(tasks, limit):
         figsize=(7.5, 0.7 + 1.75 * len(tasks)),
     )
     for row, task in zip(axes, tasks, strict=True):
-        own = maps[task]
-        gains = [own.over_twin, own.placebo_over_twin, own.over_best]
+        gain_map = maps[task]
+        gains = [gain_map.over_twin, gain_map.placebo_over_twin, gain_map.over_best]
         for ax, gain in zip(row, gains, strict=True):
-            own.draw(ax, gain, limit)
+            gain_map.draw(ax, gain, limit)
         name = NAMES[task].removesuffix(" (generated)")
         row[0].set_ylabel(f"{name}\nunlabelled rows")
     titles = ["Student\nover its twin", "Better placebo\nover the twin"]
@@ -89,10 +89,10 @@ for _ in range(30):
         )
         for used in (30, 400)
     ]
-    for own, model in zip(aucs.values(), [twin, *students], strict=True):
-        own.append(roc_auc_score(y[400:], model.predict_proba(x[400:])[:, 1]))
-for name, own in aucs.items():
-    print(f"{name:19} AUC {interval(own):.3f}")
+    for scores, model in zip(aucs.values(), [twin, *students], strict=True):
+        scores.append(roc_auc_score(y[400:], model.predict_proba(x[400:])[:, 1]))
+for name, scores in aucs.items():
+    print(f"{name:19} AUC {interval(scores):.3f}")
 
 # %% [markdown]
 # The teacher sees $z$, so it can label the other rows better than any model of $x$ could. The student then learns from
@@ -193,14 +193,16 @@ order = [
     "smoker-numbers",
 ]
 for ax, task in zip(axes.flat, order, strict=True):
-    own, twin = maps[task], maps[task].twin(100)
+    gain_map, twin = maps[task], maps[task].twin(100)
     shuffled, itself = (
-        interval(own.scores.of(arm, n=100, m=MANY) - twin)
+        interval(gain_map.scores.of(arm, n=100, m=MANY) - twin)
         for arm in ("shuffled", "self")
     )
-    gains = {rho: own.over_twin(100, MANY, rho) for rho in own.values("quality")}
+    gains = {
+        rho: gain_map.over_twin(100, MANY, rho) for rho in gain_map.values("quality")
+    }
     plots.curve(ax, "student", {0: shuffled, **gains})
-    plots.level(ax, "best_on_x", interval(own.best_ordinary(100) - twin))
+    plots.level(ax, "best_on_x", interval(gain_map.best_ordinary(100) - twin))
     plots.level(ax, "self", itself)
     ax.set_title(NAMES[task].replace(", ", ",\n").replace(" (", "\n("))
 for ax in axes[1]:
@@ -232,10 +234,10 @@ teacher sees $z$ alone, so a useless $z$ makes a useless teacher, and does harm.
 
 
 # %% tags=["remove-input"]
-def matched(own, n):
-    labels = own.labels_to_match(n, MANY)
+def matched(gain_map, n):
+    labels = gain_map.labels_to_match(n, MANY)
     if np.isinf(labels):
-        return f"over {max(own.values('n', 'no_pi')):,}"
+        return f"over {max(gain_map.values('n', 'no_pi')):,}"
     return f"{float(f'{labels:.2g}'):,.0f}"
 
 
@@ -312,16 +314,16 @@ on $x$, and the models have a penalty. And it says nothing about fewer labels th
 
 # %% tags=["remove-cell"]
 # What the text says in words.
-alone, labelled_only, with_unlabelled = (np.mean(own) for own in aucs.values())
+alone, labelled_only, with_unlabelled = (np.mean(scores) for scores in aucs.values())
 assert with_unlabelled > max(alone, labelled_only) + 0.01
 for task in REAL:
-    own = maps[task]
-    assert (own.over_best(25, MANY).low > 0) == (task != "heart")
-    assert own.scores.gain("student", "shuffled", n=25, m=MANY).low > 0
-    assert own.scores.gain("student", "self", n=25, m=MANY).low > 0
-    assert (own.over_best(100, MANY).low > 0) == (task in REAL[:2])
-    assert task == "heart" or own.placebo_over_twin(25, MANY).low <= 0
-    assert own.over_best(800 if task != "breast-cancer" else 200, MANY).mean < 1
+    gain_map = maps[task]
+    assert (gain_map.over_best(25, MANY).low > 0) == (task != "heart")
+    assert gain_map.scores.gain("student", "shuffled", n=25, m=MANY).low > 0
+    assert gain_map.scores.gain("student", "self", n=25, m=MANY).low > 0
+    assert (gain_map.over_best(100, MANY).low > 0) == (task in REAL[:2])
+    assert task == "heart" or gain_map.placebo_over_twin(25, MANY).low <= 0
+    assert gain_map.over_best(800 if task != "breast-cancer" else 200, MANY).mean < 1
     assert maps[task].best_of(OTHER_TEACHERS).mean < 1
     assert (maps[task].best_of(WITHOUT_Z).mean > 0.2) == (task == "heart")
 assert heart.best_of(WITHOUT_Z).low > 0
