@@ -31,9 +31,11 @@ def generated() -> pd.DataFrame:
 def gigabytes(process: psutil.Process) -> list[float]:
     with suppress(psutil.NoSuchProcess):
         # Only Linux has PSS, and macOS refuses to say more than RSS of another process.
-        ask = psutil.Process.memory_full_info if psutil.LINUX else psutil.Process.memory_info
-        used = [ask(own) for own in [process, *process.children(recursive=True)]]
-        return [sum(getattr(own, kind, np.nan) for own in used) / 1e9 for kind in ("pss", "rss")]
+        memory_of = psutil.Process.memory_full_info if psutil.LINUX else psutil.Process.memory_info
+        used = [memory_of(member) for member in [process, *process.children(recursive=True)]]
+        return [
+            sum(getattr(usage, kind, np.nan) for usage in used) / 1e9 for kind in ("pss", "rss")
+        ]
     return [0, 0]
 
 

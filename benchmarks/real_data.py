@@ -58,39 +58,40 @@ def released_operations(n_x: int, n_z: int) -> dict[str, int]:
     return {arm: 2 * SETTINGS.batch_size * count for arm, count in weights.items()}
 
 
-def fit(own: Networks, arm: str) -> None:
+def fit(models: Networks, arm: str) -> None:
     if arm == "teacher":
-        own.teacher(best_on_test=False)
+        models.teacher(best_on_test=False)
     elif arm == "tram":
-        own.tram(arm, own.data.split.train.Z)
+        models.tram(arm, models.data.split.train.Z)
     else:
-        own.plain(arm, own.labels)
+        models.plain(arm, models.labels)
 
 
-def unscored(own: Networks, arm: str) -> Callable[[list[int]], object]:
-    """Return a function that trains an arm for so many steps, and evaluates nothing."""
-    x, z, _ = own.data.split.train
+def trainer(models: Networks, arm: str) -> Callable[[list[int]], object]:
+    """Return a function that trains an arm for given numbers of steps, and evaluates nothing."""
+    x, z, _ = models.data.split.train
     recipe = {
-        "no_pi": own.recipe(own.on_x),
-        "teacher": own.recipe(own.on_xz),
-        "tram": own.tram_recipe,
+        "no_pi": models.recipe(models.on_x),
+        "teacher": models.recipe(models.on_xz),
+        "tram": models.tram_recipe,
     }[arm]
-    run = Run(own.seed, x if arm == "no_pi" else np.hstack([x, z]), own.labels)
+    run = Run(models.seed, x if arm == "no_pi" else np.hstack([x, z]), models.labels)
     return lambda steps: list(train(recipe, [run], steps, "cpu"))
 
 
 def training(n: int) -> None:
-    own = networks(SETTINGS, patients(n), "0", "cpu")
-    x, z, _ = own.data.split.train
+    models = networks(SETTINGS, patients(n), "0", "cpu")
+    x, z, _ = models.data.split.train
     print("arm      training  with scoring  matmul      executed  as released")
     for arm, released in released_operations(x.shape[1], z.shape[1]).items():
-        steps = unscored(own, arm)
+        steps = trainer(models, arm)
         with FlopCounterMode(display=False) as counter:
             steps([1])
-        rate, bare = matmul_rate(), seconds(partial(steps, [SETTINGS.steps]))
-        whole, possible = seconds(partial(fit, own, arm)), rate * bare / SETTINGS.steps
+        rate, training_time = matmul_rate(), seconds(partial(steps, [SETTINGS.steps]))
+        total_time = seconds(partial(fit, models, arm))
+        possible = rate * training_time / SETTINGS.steps
         print(
-            f"{arm:8}{bare:7.1f} s {whole:11.1f} s  {rate / 1e9:3.0f} GFLOPS "
+            f"{arm:8}{training_time:7.1f} s {total_time:11.1f} s  {rate / 1e9:3.0f} GFLOPS "
             f"{counter.get_total_flops() / possible:9.0%} {released / possible:12.0%}",
             flush=True,
         )

@@ -22,7 +22,7 @@ from lupi.seeds import stream
 SETTINGS = SyntheticSettings()
 RECIPE = released_recipe(SETTINGS)
 
-# From runs to each trained model's logits on its own rows.
+# Trains one model for each run, and returns each model's logits on its training rows.
 Trainer = Callable[[Sequence[Run]], list[Array]]
 
 

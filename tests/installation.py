@@ -18,9 +18,9 @@ TORCH = f"torch=={version('torch').partition('+')[0]}"
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 BOOK_TOOLS = {"jupyter-book", "jupytext", "papermill", "sphinx", "cvxpy", "distributed"}
 # A notebook server's own libraries, older than our pins.
-ALREADY_THERE = ["numpy==2.0.2", "scikit-learn==1.6.1", "pandas==2.2.2", "matplotlib==3.10.0"]
+PREINSTALLED = ["numpy==2.0.2", "scikit-learn==1.6.1", "pandas==2.2.2", "matplotlib==3.10.0"]
 # Git is told to read this address from the clone, so nothing is asked of GitHub.
-STAND_IN = "https://github.com/OWNER/NAME"
+PLACEHOLDER_URL = "https://github.com/OWNER/NAME"
 TABLE = (
     "from sklearn.datasets import load_diabetes as d; "
     "d(as_frame=True).frame[:100].to_csv('rows.csv', index=False)"
@@ -38,13 +38,13 @@ class Environment:
 
     def run(self, program, *arguments, succeeds=True):
         print(f"  {program}", *arguments, flush=True)
-        variables = {name: own for name, own in os.environ.items() if name != "PYTHONPATH"}
+        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         variables |= {
             "PATH": f"{self.bin}{os.pathsep}{os.environ['PATH']}",
             "PYTHONIOENCODING": "utf-8",
             "GIT_CONFIG_COUNT": "1",
             "GIT_CONFIG_KEY_0": f"url.{CLONE.as_uri()}.insteadOf",
-            "GIT_CONFIG_VALUE_0": STAND_IN,
+            "GIT_CONFIG_VALUE_0": PLACEHOLDER_URL,
         }
         done = subprocess.run(
             [self.bin / program, *arguments],
@@ -59,7 +59,7 @@ class Environment:
 
     def versions(self):
         listed = json.loads(self.run("pip", "list", "--format", "json"))
-        return {own["name"].lower(): own["version"] for own in listed}
+        return {package["name"].lower(): package["version"] for package in listed}
 
 
 def built_wheel(root):
@@ -90,7 +90,7 @@ def check_commands(root, url, book_options):
 
 
 def check_chapter_alone(root, book, chapter):
-    reader = Environment(root, "ipykernel", "nbclient", *ALREADY_THERE)
+    reader = Environment(root, "ipykernel", "nbclient", *PREINSTALLED)
     before = reader.versions()
     shutil.copy(book / "_sources" / "notebooks" / f"{chapter}.ipynb", reader.folder)
     for wheel in book.glob("_downloads/*/*.whl"):
@@ -114,7 +114,7 @@ def main():
             # The pip that Python 3.11 comes with refuses a git URL without a host.
             clone = "git+" + CLONE.as_uri().replace("file://", "file://localhost")
             url = clone if from_git else built_wheel(root).as_uri()
-            book = check_commands(root / "user", url, ["--repository", STAND_IN] * from_git)
+            book = check_commands(root / "user", url, ["--repository", PLACEHOLDER_URL] * from_git)
             page = (book / "notebooks" / "introduction.html").read_text(encoding="utf-8")
             assert ("colab.research.google.com/github/OWNER/NAME" in page) == from_git
             check_chapter_alone(root / "reader", book, "introduction" if from_git else "svm_plus")

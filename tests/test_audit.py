@@ -127,12 +127,12 @@ def test_a_callers_method_gets_training_rows_scaled_by_themselves():
     Spy.seen.clear()
     quick(x, y, z, methods={"spy": Spy()})
     train, _ = next(QUICK["cv"].split(x))
-    own_x, own_z = (StandardScaler().fit_transform(part.iloc[train]) for part in (x, z))
+    scaled_x, scaled_z = (StandardScaler().fit_transform(part.iloc[train]) for part in (x, z))
     for seen_x, seen_y, _ in Spy.seen[:5]:
-        assert seen_x == pytest.approx(own_x) and (seen_y == y[train]).all()
+        assert seen_x == pytest.approx(scaled_x) and (seen_y == y[train]).all()
     twin, real, shuffled, constant, copy = (given for *_, given in Spy.seen[:5])
-    assert twin is None and real == pytest.approx(own_z) and copy == pytest.approx(own_x)
-    assert np.sort(shuffled, 0) == pytest.approx(np.sort(own_z, 0)) and (shuffled != real).any()
+    assert twin is None and real == pytest.approx(scaled_z) and copy == pytest.approx(scaled_x)
+    assert np.sort(shuffled, 0) == pytest.approx(np.sort(scaled_z, 0)) and (shuffled != real).any()
     assert np.ptp(constant) == 0
 
 
@@ -219,15 +219,19 @@ def test_the_report_is_one_page_in_which_users_text_stays_text():
     parser.handle_data = text.append
     parser.feed(result.to_html() + result._repr_html_())
     assert "script" not in dict(tags) and odd in text
-    links = [own[key] for _, own in tags for key in ("src", "href") if key in own]
+    links = [
+        attributes[key] for _, attributes in tags for key in ("src", "href") if key in attributes
+    ]
     assert links and all(link.startswith("data:") for link in links)
 
 
 @pytest.mark.parametrize("method", ["distillation-z", "svm-plus"])
 def test_classes_whose_capitals_sort_otherwise_keep_their_scores(method):
     y = np.where(Y > 0, "Sick", "healthy")
-    named, own = (quick(X, y, Z, methods=method, metric=m) for m in (None, get_scorer("roc_auc")))
-    assert own.scores["score"].to_numpy() == pytest.approx(named.scores["score"])
+    named, by_scorer = (
+        quick(X, y, Z, methods=method, metric=m) for m in (None, get_scorer("roc_auc"))
+    )
+    assert by_scorer.scores["score"].to_numpy() == pytest.approx(named.scores["score"])
     assert get_scorer("roc_auc")(named.model, X, y) > 0.75
 
 

@@ -31,7 +31,7 @@ def read(x=X, y=Y, z=Z, groups=None, time=None, missing=None):
     return read_problem(x, y, z, "auto", groups, time, 0, missing)
 
 
-def said(*tables, **options):
+def warned(*tables, **options):
     return " ".join(cautions(read(*tables, **options).notes))
 
 
@@ -39,7 +39,7 @@ def said(*tables, **options):
 @pytest.mark.parametrize("copied", [120, 15])
 def test_no_fold_trains_on_a_copy_of_a_row_that_it_tests(cv, copied):
     rows = np.r_[0:120, 0:copied]
-    problem = read(*(own.to_numpy()[rows] for own in (X, Y, Z)))
+    problem = read(*(part.to_numpy()[rows] for part in (X, Y, Z)))
     assert f"{copied} of the {len(rows)} labelled rows are duplicates" in cautions(problem.notes)[0]
     for train, test in outer_folds(problem, cv, 0)[0]:
         assert not set(rows[train]) & set(rows[test])
@@ -47,7 +47,7 @@ def test_no_fold_trains_on_a_copy_of_a_row_that_it_tests(cv, copied):
 
 def test_a_group_that_copies_another_is_not_tested_again():
     rows = np.r_[0:120, 0:30]
-    problem = read(*(own.to_numpy()[rows] for own in (X, Y, Z)), groups=np.arange(150) // 30)
+    problem = read(*(part.to_numpy()[rows] for part in (X, Y, Z)), groups=np.arange(150) // 30)
     folds = outer_folds(problem, None, 0)[0]
     assert overlap(problem.data, folds).groups == len(folds) == 4
     assert_array_equal(np.sort(np.concatenate([rows[test] for _, test in folds])), range(120))
@@ -56,9 +56,9 @@ def test_a_group_that_copies_another_is_not_tested_again():
 
 def test_rows_that_repeat_by_chance_or_within_their_group_are_left_alone():
     x, z = (np.random.default_rng(seed).integers(3, size=(601, 2)) for seed in (1, 2))
-    assert read(x, np.arange(601) % 2, z).copies is None and not said(x, np.arange(601) % 2, z)
+    assert read(x, np.arange(601) % 2, z).copies is None and not warned(x, np.arange(601) % 2, z)
     rows = np.tile(np.arange(120), 2)
-    assert not said(*(own.to_numpy()[rows] for own in (X, Y, Z)), groups=rows)
+    assert not warned(*(part.to_numpy()[rows] for part in (X, Y, Z)), groups=rows)
 
 
 def test_a_survey_whose_z_follows_its_x_has_no_duplicates():
@@ -66,17 +66,17 @@ def test_a_survey_whose_z_follows_its_x_has_no_duplicates():
     x = rng.integers(4, size=(1500, 5))
     z = (x[:, :3] + (rng.random((1500, 3)) < 0.15)) % 4
     assert pd.DataFrame(np.c_[x, z]).duplicated().mean() > 0.2
-    assert not said(x, rng.random(1500) < 0.1, z)
+    assert not warned(x, rng.random(1500) < 0.1, z)
 
 
 def test_copies_may_differ_in_the_time_of_their_export():
-    x, y, z = (pd.concat([own, own], ignore_index=True) for own in (X, Y, Z))
-    assert "duplicates" in said(x.assign(saved=pd.date_range("2024", periods=240)), y, z)
+    x, y, z = (pd.concat([part, part], ignore_index=True) for part in (X, Y, Z))
+    assert "duplicates" in warned(x.assign(saved=pd.date_range("2024", periods=240)), y, z)
 
 
 def test_few_cases_on_many_rows_are_named():
     rows, other_z = np.arange(1000) % 40, np.random.default_rng(1).normal(size=1000)
-    assert "as the groups" in said(X.to_numpy()[rows], Y.to_numpy()[rows], other_z)
+    assert "as the groups" in warned(X.to_numpy()[rows], Y.to_numpy()[rows], other_z)
 
 
 def test_a_code_empties_nothing_else(tmp_path, capsys):
@@ -88,7 +88,7 @@ def test_a_code_empties_nothing_else(tmp_path, capsys):
 
 def test_one_case_on_several_rows_is_named():
     rows, other_z = np.tile(np.arange(120), 2), np.random.default_rng(1).normal(size=240)
-    assert "120 of the 240 labelled rows repeat" in said(
+    assert "120 of the 240 labelled rows repeat" in warned(
         X.to_numpy()[rows], Y.values[rows], other_z
     )
 
@@ -119,13 +119,13 @@ def test_a_saved_index_is_left_out(name, values):
     ],
 )
 def test_a_column_that_gives_the_target_away_is_named(y, leak):
-    assert "'leak' alone predicts" in said(X[["dose"]].assign(leak=leak), y)
+    assert "'leak' alone predicts" in warned(X[["dose"]].assign(leak=leak), y)
 
 
 def test_copies_and_groups_do_not_make_a_column_seem_to():
     rows = np.tile(np.arange(120), 20)
-    x, y, z = (own.to_numpy()[rows] for own in (X.assign(dose=X["dose"] + X.index / 1e4), Y, Z))
-    assert "alone" not in said(x, y, z) + said(x, y, z + np.arange(2400) / 1e4, groups=rows)
+    x, y, z = (part.to_numpy()[rows] for part in (X.assign(dose=X["dose"] + X.index / 1e4), Y, Z))
+    assert "alone" not in warned(x, y, z) + warned(x, y, z + np.arange(2400) / 1e4, groups=rows)
 
 
 def test_several_negative_codes_may_follow_the_flag(tmp_path, capsys):
@@ -137,13 +137,13 @@ def test_several_negative_codes_may_follow_the_flag(tmp_path, capsys):
 
 def test_a_merely_good_column_is_not():
     x, y = load_breast_cancer(return_X_y=True, as_frame=True)
-    assert not said(x.iloc[:, 1:], y, x.iloc[:, 0]) + said()
+    assert not warned(x.iloc[:, 1:], y, x.iloc[:, 0]) + warned()
 
 
 def test_labelled_rows_without_z_are_refused_or_counted():
     with pytest.raises(ValueError, match="'scan' is empty in every labelled row"):
         read(X, Y.where(Y.index < 60), Z.where(Z.index >= 60))
-    assert "80 of the 120 labelled rows have no privileged" in said(X, Y, Z.where(Z.index < 40))
+    assert "80 of the 120 labelled rows have no privileged" in warned(X, Y, Z.where(Z.index < 40))
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_declared_codes_are_gaps_for_the_audit_and_for_its_model():
     gaps, unknown = X.index % 7 == 0, X.index % 9 == 0
     coded = X.assign(dose=X["dose"].mask(gaps, -999)), Y.mask(unknown, 99), Z
     empty = X.assign(dose=X["dose"].mask(gaps)), Y.mask(unknown), Z
-    assert "'ill' holds 99, taken for a class" in said(*coded) and "holds -999" in said(*coded)
+    assert "'ill' holds 99, taken for a class" in warned(*coded) and "holds -999" in warned(*coded)
     declared, expected = (
         lupi.audit(*coded, missing=[-999, 99], **QUICK),
         lupi.audit(*empty, **QUICK),

@@ -1,4 +1,4 @@
-"""The script that tries every breakage counts only what it should."""
+"""The breakage script counts a breakage as noticed only if a guard finds a wrong value."""
 
 import subprocess
 import sys
@@ -27,9 +27,9 @@ from tests.breakages.patching import function
 
 guard = UnitTest("test_records.py", "test_the_plain_softmax_fails_when_a_whole_row_underflows")
 ways = {"real": lambda *_: False, "harmless": lambda sound, *a: sound(*a), "crashing": lambda: 0}
-tried = {name: function(mnist.plain_softmax_fails, own) for name, own in ways.items()}
-for own in (guard, UnitTest("test_records.py", "test_that_is_gone")):
-    print(*(outcome for _, outcome, _ in trial(own, tried)), sep=",")
+tried = {name: function(mnist.plain_softmax_fails, way) for name, way in ways.items()}
+for unit_test in (guard, UnitTest("test_records.py", "test_that_is_gone")):
+    print(*(outcome for _, outcome, _ in trial(unit_test, tried)), sep=",")
 """
 
 

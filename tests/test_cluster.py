@@ -41,7 +41,7 @@ def run(folder, *more):
 
 @pytest.fixture(scope="module")
 def client():
-    with local(2) as own, Client(own, set_as_default=False) as client:
+    with local(2) as local_cluster, Client(local_cluster, set_as_default=False) as client:
         yield client
 
 
@@ -87,32 +87,35 @@ def test_a_workers_error_reaches_the_user(client, tmp_path, capsys):
 
 
 def test_a_lone_worker_does_the_work_and_a_deadly_task_ends_the_run():
-    with dask.config.set({"distributed.scheduler.allowed-failures": 0}), local(1) as own:
-        with cluster(own.scheduler_address):
+    with dask.config.set({"distributed.scheduler.allowed-failures": 0}), local(1) as local_cluster:
+        with cluster(local_cluster.scheduler_address):
             assert Parallel(1)([delayed(os.getpid)()]) != [os.getpid()]
-        with pytest.raises(LupiError, match="workers died"), cluster(own.scheduler_address):
+        with (
+            pytest.raises(LupiError, match="workers died"),
+            cluster(local_cluster.scheduler_address),
+        ):
             Parallel()([delayed(os._exit)(1)])
 
 
 def test_a_scheduler_that_goes_away_ends_the_run(monkeypatch):
     monkeypatch.setattr(cluster_module, "PATIENCE_SECONDS", 5)
 
-    def tasks(own):
+    def tasks(local_cluster):
         yield delayed(time.sleep)(1)
-        own.close()
+        local_cluster.close()
 
     lost = pytest.raises(LupiError, match="was lost")
-    with local(1) as own, lost, cluster(own.scheduler_address):
-        Parallel(batch_size=1)(tasks(own))
+    with local(1) as local_cluster, lost, cluster(local_cluster.scheduler_address):
+        Parallel(batch_size=1)(tasks(local_cluster))
 
 
 def test_a_cluster_that_cannot_work_is_named(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(cluster_module, "PATIENCE_SECONDS", 1)
-    with local(0) as empty, socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
+    with local(0) as empty, socket.socket() as unanswering:
+        unanswering.bind(("127.0.0.1", 0))
         for address, message in [
             (empty.scheduler_address, "has no worker"),
-            (f"127.0.0.1:{deaf.getsockname()[1]}", "No Dask scheduler answers"),
+            (f"127.0.0.1:{unanswering.getsockname()[1]}", "No Dask scheduler answers"),
             ("tcp://127.0.0.1:port", "No Dask scheduler answers"),
         ]:
             assert run(tmp_path, "--scheduler", address) == 1

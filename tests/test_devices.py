@@ -73,7 +73,7 @@ def test_a_step_reads_no_value_back(recipe):
 
     with Watch():
         train_watched(recipe, "cpu", lambda step: marks.append(len(seen)))
-    assert waiting & set(seen[: marks[0]])  # the device's own check reads one
+    assert waiting & set(seen[: marks[0]])  # checking the device reads a value back
     assert not waiting & set(seen[marks[0] : marks[-1]])
 
 

@@ -87,6 +87,6 @@ def test_the_interval_covers_where_the_plain_one_does_not():
             np.ravel([rng.permutation(rows).reshape(5, 20).mean(1) for _ in range(5)])
         )
         intervals = [interval(means, 0.95, Overlap(share)) for share in (0.25, 0)]
-        covered.append([each.low < 0 < each.high for each in intervals])
+        covered.append([bounds.low < 0 < bounds.high for bounds in intervals])
     corrected, plain = np.mean(covered, axis=0)
     assert corrected > 0.93 and plain < 0.7

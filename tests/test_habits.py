@@ -154,7 +154,7 @@ def test_any_labels_suit_any_teacher_and_student(library, labels):
     y = LABELS[labels]
     classes, codes = np.unique(np.asarray(y), return_inverse=True)
     model = DistillationClassifier(boosters(library), boosters(library), soft_labels_as="weights")
-    coded, named = (clone(model).fit(X, own, Z) for own in (codes, y))
+    coded, named = (clone(model).fit(X, target, Z) for target in (codes, y))
     assert_array_equal(named.predict(X), classes[coded.predict(X)])
     assert_allclose(named.predict_proba(X), coded.predict_proba(X))
     assert named.predict(X).shape == (200,) and named.score(X, y) == coded.score(X, codes) > 0.6
@@ -217,7 +217,7 @@ def test_texts_reach_a_vectoriser_and_labels_an_encoder(container):
 
 def test_a_category_of_unlabelled_rows_alone_stays_a_category():
     frame = pd.DataFrame({"kind": ["rare", *NOTES[1:]]})
-    as_categories = FunctionTransformer(lambda own: own.astype("category"))
+    as_categories = FunctionTransformer(lambda table: table.astype("category"))
     model = DistillationClassifier(student=make_pipeline(as_categories, Spy()))
     model.set_params(allow_unlabelled=True).fit(frame, PARTLY, Z)
     assert len(model.student_[-1].X_["kind"].cat.categories) == 3
@@ -234,7 +234,7 @@ def test_dicts_reach_a_vectoriser():
     assert model.fit(rows, Y, Z).score(rows, Y) > 0.75
 
 
-@pytest.mark.parametrize("wrap", [lambda own: own, make_pipeline])
+@pytest.mark.parametrize("wrap", [lambda teacher: teacher, make_pipeline])
 def test_a_teacher_from_elsewhere_gets_z_in_its_own_units(wrap):
     z = (120 + 10 * Z)[:, None]
     trained = LogisticRegression(max_iter=1000).fit(z, THREE)
@@ -243,9 +243,9 @@ def test_a_teacher_from_elsewhere_gets_z_in_its_own_units(wrap):
     assert_allclose(model.soft_labels_, trained.predict_proba(z))
     margins = np.where(np.arange(3)[:, None] == THREE, 1, -1) * trained.decision_function(z).T
     assert_allclose(MarginTransferSVM(teacher=teacher).fit(X, THREE, z).weights_, margins.clip(0.1))
-    for own in (model, MarginTransferSVM(teacher=teacher)):
+    for estimator in (model, MarginTransferSVM(teacher=teacher)):
         with pytest.raises(ValueError, match=r"Its classes are \[0 1 2\]"):
-            own.fit(X, THREE + 1, z)
+            estimator.fit(X, THREE + 1, z)
 
 
 @pytest.mark.parametrize("kind", [DistillationClassifier, MarginTransferSVM])

@@ -82,8 +82,8 @@ def test_the_real_log_has_the_format_that_we_read():
     if not folder.is_dir():
         pytest.skip("needs a sample of Tmall's files")
     log, users = folder / "user_log_sample.csv", folder / "user_info_sample.csv"
-    with log.open("rb") as own_log, users.open("rb") as own_users:
-        rows = repeat_buyers.visits(own_log, own_users)
+    with log.open("rb") as log_file, users.open("rb") as users_file:
+        rows = repeat_buyers.visits(log_file, users_file)
     actions = pd.read_csv(log)
     assert rows["item_id"].nunique() == 10
     assert rows["clicks"].sum() == len(
@@ -126,9 +126,11 @@ def test_a_whole_run_finds_what_a_generated_log_holds(shop, tmp_path):
 
 def test_a_teacher_that_overfits_can_be_taken_at_its_best_test_loss():
     settings = real_data.RealDataSettings(steps=200, width=16, batch_size=64)
-    own = real_data.networks(settings, real_tables.prepare("smoker", patients(200)), "0", "cpu")
-    best, last = own.teacher(best_on_test=True), own.teacher(best_on_test=False)
-    curve = pd.DataFrame(own.rows).query("test_rows == 'curve' and steps > 0")
+    networks = real_data.networks(
+        settings, real_tables.prepare("smoker", patients(200)), "0", "cpu"
+    )
+    best, last = networks.teacher(best_on_test=True), networks.teacher(best_on_test=False)
+    curve = pd.DataFrame(networks.rows).query("test_rows == 'curve' and steps > 0")
     assert best.epoch == curve["steps"][curve["loss"].idxmin()] < last.epoch == 200
 
 

@@ -32,11 +32,11 @@ def literal_heads(network, weights, inputs):
     if isinstance(network, Residual):
         return [F.linear(literal_features(weights, network.groups, inputs), weights[-1])]
     groups = network.base.groups
-    own, head = weights[:-8], weights[-8:]
-    features = literal_features(own, groups, inputs[:, : sum(groups)])
+    base, head = weights[:-8], weights[-8:]
+    features = literal_features(base, groups, inputs[:, : sum(groups)])
     z = F.linear(inputs[:, sum(groups) :], *head[:2])
     return [
-        F.linear(features.detach(), own[-1]),
+        F.linear(features.detach(), base[-1]),
         F.linear(block(head[2:7], [features, z]), head[7]),
     ]
 

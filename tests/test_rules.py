@@ -67,7 +67,7 @@ def faster_early(weak):
 
     # A weak penalty alone explains nothing: the networks' own last layers still show the lead.
     true = [leading(0.005, "penalty > 0"), leading(0, f"penalty == {weak}")]
-    unrefitted = like("tram", "no_pi", "mse", ["task", "seed"], plus=0.02, rows=OWN_LAYER)
+    unrefitted = like("tram", "no_pi", "mse", ["task", "seed"], plus=0.02, rows=UNREFITTED)
     return true, [leading(-0.005, "penalty > 0")], [*true, unrefitted]
 
 
@@ -100,22 +100,24 @@ def causal_gain(direction, role, plus):
     return student_gains(plus, [], f"direction == '{direction}' and role == '{role}'")
 
 
-OWN_LAYER = "n == 2500 and 10 <= epochs <= 100 and penalty != penalty"
+UNREFITTED = "n == 2500 and 10 <= epochs <= 100 and penalty != penalty"
 FINISHED, SMOKER = "test_rows == 'all'", "task == 'smoker' and test_rows == 'all'"
 EXPERIMENTS = [published(ACCURACY, "experiment", synthetic.PUBLISHED_EXPERIMENTS, synthetic.ARMS)]
 FOURTH = {"per-row-released": synthetic.PUBLISHED_EXPERIMENT_4}
 SWEEP = [
-    levels(ACCURACY, ("n", "arm"), {(n, "teacher"): v for n, v in mnist.SWEEP_TEACHER.items()}),
+    levels(
+        ACCURACY, ("n", "arm"), {(n, "teacher"): mean for n, mean in mnist.SWEEP_TEACHER.items()}
+    ),
     levels(
         ACCURACY,
         ("n", "epochs"),
-        {(n, 50): v for n, v in mnist.SWEEP_NO_PI.items()},
+        {(n, 50): mean for n, mean in mnist.SWEEP_NO_PI.items()},
         "arm == 'no_pi'",
     ),
     levels(
         ACCURACY,
         ("n", "temperature"),
-        {(n, T): v for n, row in mnist.SWEEP_STUDENTS.items() for T, v in row.items()},
+        {(n, T): mean for n, row in mnist.SWEEP_STUDENTS.items() for T, mean in row.items()},
         "arm == 'student' and imitation > 0",
     ),
 ]
@@ -153,7 +155,9 @@ FLAGGED = "task in ['abalone', 'wine-flags']"
 OUTLIERS = "task == 'outliers-20'"
 TRANSFER_CONTROLS = sorted(set().union(*knowledge_transfer.CONTROLS.values()))
 SPIRAL = f"rate == {spiral.RATE} and steps == {spiral.STEPS}"
-NOTEBOOK = levels(ACCURACY, ["arm"], {(arm,): v for arm, v in spiral.PUBLISHED.items()}, SPIRAL)
+NOTEBOOK = levels(
+    ACCURACY, ["arm"], {(arm,): mean for arm, mean in spiral.PUBLISHED.items()}, SPIRAL
+)
 
 
 def spiral_placebos(other):
@@ -161,13 +165,13 @@ def spiral_placebos(other):
 
 
 def gap_of(size):
-    """Give every run of heteroscedastic dropout on clean labels a gap of `size`, times its luck."""
+    """Give each run of heteroscedastic dropout on clean labels a gap of `size`, times its noise."""
 
     def change(table):
         chosen = table.eval("arm == 'dropout' and flipped == 0")
         gaps = (table["test_error"] - table["train_error"]).abs()[chosen]
-        luck = gaps / gaps.groupby(table["n"]).transform("mean")
-        table.loc[chosen, "test_error"] = table["train_error"] + luck * table.eval(size)
+        noise = gaps / gaps.groupby(table["n"]).transform("mean")
+        table.loc[chosen, "test_error"] = table["train_error"] + noise * table.eval(size)
 
     return change
 
@@ -291,7 +295,9 @@ WORLDS = {
     "table2-heart": table2("heart"),
     "table2-neo": table2("neo"),
     "table2-smoker": table2("smoker"),
-    "table2-repeat-buyers": [[heart_as_repeat_buyers, *own] for own in table2("repeat-buyers")],
+    "table2-repeat-buyers": [
+        [heart_as_repeat_buyers, *changes] for changes in table2("repeat-buyers")
+    ],
     "real-data-no-gain": (
         [student_gains(0, ["task"], FINISHED)],
         [student_gains(0.02, [], SMOKER)],

@@ -83,7 +83,7 @@ def test_a_terminated_run_takes_its_workers_with_it(tmp_path):
     with psutil.Popen([sys.executable, "-m", "lupi", *arguments]) as process:
         while process.poll() is None and not list(tmp_path.glob("*.partial/batch-*.json")):
             time.sleep(0.01)
-        workers = [own for own in process.children() if "--process-name" in own.cmdline()]
+        workers = [child for child in process.children() if "--process-name" in child.cmdline()]
         process.terminate()
     assert len(workers) == 2
     assert not any(worker.is_running() for worker in workers)

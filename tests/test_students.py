@@ -1,4 +1,4 @@
-"""Two invariants, over every student: it goes to its twin, and a perfect z does it no harm."""
+"""Every student equals its twin as imitation goes to 0, and is not harmed by a perfect z."""
 
 from importlib import import_module
 
@@ -24,15 +24,15 @@ from lupi.methods.weighted_labels import WeightedLabels
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 ROWS = 240
-LEAFY = DecisionTreeClassifier(min_samples_leaf=10)
-CLASSIFIERS = [("linear", LogisticRegression()), ("tree", LEAFY)]
+TREE = DecisionTreeClassifier(min_samples_leaf=10)
+CLASSIFIERS = [("linear", LogisticRegression()), ("tree", TREE)]
 REGRESSORS = [("linear", Ridge()), ("tree", DecisionTreeRegressor(min_samples_leaf=10))]
 # These need several targets or a single column, and so cannot be a twin either.
 OTHER_TASKS = ("MultiOutput", "MultiTask", "Chain", "Isotonic")
 ARGUMENTS = {
     **dict.fromkeys(["OneVsRestClassifier", "OneVsOneClassifier"], (LogisticRegression(),)),
     **dict.fromkeys(["OutputCodeClassifier", "SelfTrainingClassifier"], (LogisticRegression(),)),
-    **dict.fromkeys(["FixedThresholdClassifier", "TunedThresholdClassifierCV"], (LEAFY,)),
+    **dict.fromkeys(["FixedThresholdClassifier", "TunedThresholdClassifierCV"], (TREE,)),
     **dict.fromkeys(["StackingClassifier", "VotingClassifier"], (CLASSIFIERS,)),
     **dict.fromkeys(["StackingRegressor", "VotingRegressor"], (REGRESSORS,)),
     **dict.fromkeys(["CCA", "PLSCanonical"], (1,)),
@@ -48,7 +48,7 @@ AWKWARD = {
     ),
     "large leaves": DecisionTreeClassifier(min_samples_leaf=30),
     "early stopping": ensemble.HistGradientBoostingClassifier(early_stopping=True, max_iter=20),
-    "search": model_selection.GridSearchCV(LEAFY, {"max_depth": [1, 3, 9]}, cv=3),
+    "search": model_selection.GridSearchCV(TREE, {"max_depth": [1, 3, 9]}, cv=3),
     "dropped weights": CalibratedClassifierCV(
         make_pipeline(StandardScaler(), LogisticRegression()), cv=3
     ),
@@ -56,7 +56,7 @@ AWKWARD = {
     "logged target": TransformedTargetRegressor(Ridge(), func=np.log, inverse_func=np.exp),
 }
 CATBOOST = {"iterations": 30, "verbose": 0, "thread_count": 1, "allow_writing_files": False}
-ELSEWHERE = {
+THIRD_PARTY = {
     "lightgbm.LGBMClassifier": {"verbose": -1, "n_jobs": 1},
     "lightgbm.LGBMRegressor": {"verbose": -1, "n_jobs": 1},
     "xgboost.XGBClassifier": {"n_jobs": 1},
@@ -83,7 +83,7 @@ def build(name, piped=False):
         model = clone(AWKWARD[name])
     else:
         module, kind = name.rsplit(".", 1)
-        model = getattr(pytest.importorskip(module), kind)(**ELSEWHERE[name])
+        model = getattr(pytest.importorskip(module), kind)(**THIRD_PARTY[name])
         if hasattr(model, "fit_resample"):
             model = import_module("imblearn.pipeline").make_pipeline(model, LogisticRegression())
     quick = {"n_estimators": 15, "hidden_layer_sizes": (8,), "learning_rate_init": 0.03}
@@ -91,7 +91,9 @@ def build(name, piped=False):
     if "HistGradient" in name:
         quick["max_iter"] = 20
     keys = {key: key.rsplit("__")[-1] for key in model.get_params()}
-    model.set_params(**{key: quick[own] for key, own in keys.items() if own in quick})
+    model.set_params(
+        **{key: quick[parameter] for key, parameter in keys.items() if parameter in quick}
+    )
     return make_pipeline(MinMaxScaler((0, 2.9), clip=True), model) if piped else model
 
 
@@ -111,7 +113,7 @@ def distilled(student, **options):
 
 def every_student(test):
     test = pytest.mark.parametrize("piped", [False, True], ids=["alone", "piped"])(test)
-    return pytest.mark.parametrize("name", [*BUILT_IN, *AWKWARD, *ELSEWHERE])(test)
+    return pytest.mark.parametrize("name", [*BUILT_IN, *AWKWARD, *THIRD_PARTY])(test)
 
 
 @every_student
@@ -144,11 +146,13 @@ def gains(student, balanced, seeds, **options):
         X, y, z = draw(seed, is_classifier(student))
         model = distilled(student, **options).fit(X[:ROWS], y[:ROWS], z[:ROWS])
         twin = clone(student).fit(X[:ROWS], y[:ROWS])
-        yield np.subtract(*(scores(own, X[ROWS:], y[ROWS:], balanced) for own in (model, twin)))
+        yield np.subtract(
+            *(scores(fitted, X[ROWS:], y[ROWS:], balanced) for fitted in (model, twin))
+        )
 
 
 def is_clearly_below_its_twin(student, balanced, **options):
-    """A loss of a point on two tables raises the question, and twelve others answer it."""
+    """Screen on two tables for a loss of a point, and confirm such a loss on twelve others."""
     if np.min(list(gains(student, balanced, range(2), **options))) > -0.01:
         return False
     more = np.array(list(gains(student, balanced, range(2, 14), **options)))
@@ -182,9 +186,11 @@ def test_plain_weighted_copies_would_be_below(name):
 def test_fit_says_why_a_student_gets_draws(name, form, cause, recwarn):
     X, y, z = draw(0, True)
     model = distilled(build(name)).fit(X, y, z)
-    said = [str(own.message) for own in recwarn if "weighted copies" in str(own.message)]
+    messages = [
+        str(warning.message) for warning in recwarn if "weighted copies" in str(warning.message)
+    ]
     assert model.soft_labels_as_ == form
-    assert [cause in own for own in said] == [True] * bool(cause)
+    assert [cause in message for message in messages] == [True] * bool(cause)
 
 
 @pytest.mark.parametrize(

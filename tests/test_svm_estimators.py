@@ -99,11 +99,11 @@ def test_without_z_it_is_scikit_learns_svm(kind, data):
 @both
 def test_the_units_of_z_do_not_matter_and_no_array_is_kept_or_changed(kind, data):
     X, Z, y = data
-    own_x, own_z = X.copy(), Z * [1e-3, 1e4] + 7
-    model = kind().fit(own_x, y, privileged=own_z)
-    assert_array_equal(own_x, X)
-    assert_array_equal(own_z, Z * [1e-3, 1e4] + 7)
-    own_x[:] = 0
+    given_x, given_z = X.copy(), Z * [1e-3, 1e4] + 7
+    model = kind().fit(given_x, y, privileged=given_z)
+    assert_array_equal(given_x, X)
+    assert_array_equal(given_z, Z * [1e-3, 1e4] + 7)
+    given_x[:] = 0
     expected = kind().fit(X, y, privileged=Z).decision_function(X)
     assert_allclose(model.decision_function(X), expected, atol=1e-4)
 

@@ -11,7 +11,7 @@ SHARES = ("accuracy", "normalised_auc")
 
 def _move(table, chosen, column, old, new):
     values = table.loc[chosen, column]
-    if column in SHARES:  # by the distance from 1, which cannot then be passed
+    if column in SHARES:  # scale the distance from 1, so that no score exceeds 1
         table.loc[chosen, column] = 1 - (1 - values) * (1 - new) / (1 - old)
     elif column == "mean_margin":  # the one score without a range
         table.loc[chosen, column] = values + new - old
@@ -40,7 +40,7 @@ def levels(column, keys, values, rows="seed >= 0"):
 
     def change(table):
         for key, value in values.items():
-            terms = [f"{name} == {own!r}" for name, own in zip(keys, key, strict=True)]
+            terms = [f"{name} == {part!r}" for name, part in zip(keys, key, strict=True)]
             level(" and ".join([rows, *terms]), column, value)(table)
 
     return change
@@ -51,9 +51,9 @@ def like(arm, other, column, by=(), plus=0.0, times=1.0, rows="seed >= 0"):
 
     def change(table):
         kept = table.query(rows)
-        for _, own in kept.groupby(list(by) or np.zeros(len(kept))):
-            means = own.groupby("arm")[column].mean()
-            chosen = own.index[own["arm"] == arm]
+        for _, group in kept.groupby(list(by) or np.zeros(len(kept))):
+            means = group.groupby("arm")[column].mean()
+            chosen = group.index[group["arm"] == arm]
             _move(table, chosen, column, means[arm], means[other] * times + plus)
 
     return change
