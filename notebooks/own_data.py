@@ -186,10 +186,15 @@ for arm, name, look, shift in [
     ("plain", "plain interval", {"color": "#777777", "fmt": "s"}, -0.15),
     ("audit", "the audit's", {"color": "#0072B2", "fmt": "o"}, 0.15),
 ]:
-    own = misses[arm][list(DESIGNS)].to_numpy()
-    ends = np.transpose([binomtest(count, draws).proportion_ci() for count in own])
-    heights, errors = np.arange(len(own)) + shift, 100 * np.abs(ends - own / draws)
-    ax.errorbar(100 * own / draws, heights, xerr=errors, label=name, **look)
+    missed_in = misses[arm][list(DESIGNS)].to_numpy()
+    ends = np.transpose(
+        [binomtest(count, draws).proportion_ci() for count in missed_in]
+    )
+    heights, errors = (
+        np.arange(len(missed_in)) + shift,
+        100 * np.abs(ends - missed_in / draws),
+    )
+    ax.errorbar(100 * missed_in / draws, heights, xerr=errors, label=name, **look)
 ax.axvline(1, color="black", linestyle="--", linewidth=1)
 ax.set_yticks(range(len(DESIGNS)), DESIGNS.values())
 ax.set(xlabel="intervals that miss (%)", ylim=(len(DESIGNS) - 0.5, -0.5))
@@ -247,7 +252,7 @@ lupi.audit(X, table[target], privileged=table[privileged], learning_curve=True)
 # What the text says in words, and the error rates that the audit must keep.
 assert real.verdict == "transfer" and seeming.verdict == "method_effect"
 assert real.table.loc["svm-plus", "verdict"] == "transfer"
-assert [own.startswith("Not clearly") for own in real.answers.values()] == [
+assert [answer.startswith("Not clearly") for answer in real.answers.values()] == [
     True,
     False,
     True,

@@ -19,8 +19,8 @@ from pandas.testing import assert_frame_equal
 from lupi import read_result
 from lupi.cli import main
 from lupi.errors import LupiError
+from lupi.evaluation import cluster as cluster_module
 from lupi.evaluation.cluster import cluster
-from lupi.replication.runs import cluster as cluster_module
 
 SMALL = ["seeds=2", "sizes=50,60,70,80", "epochs=100", "test_rows=50", "c_grid=1"]
 

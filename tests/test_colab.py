@@ -108,7 +108,11 @@ def test_the_first_cell_asks_for_the_wheel_and_for_the_extras_that_it_needs(pip_
 
 def test_the_wheel_carries_all_modules_records_and_chapters(tmp_path):
     packed = set(zipfile.ZipFile(build_wheel(tmp_path)).namelist())
-    sources = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("records/[!.]*.csv"), *PACKAGE.rglob("*.html")]
+    sources = [
+        *PACKAGE.rglob("*.py"),
+        *PACKAGE.glob("replication/records/[!.]*.csv"),
+        *PACKAGE.rglob("*.html"),
+    ]
     pages = [*chapters(), *MANUSCRIPT.glob("book/**/*.*"), *MANUSCRIPT.glob("_*.yml")]
     assert {path.relative_to(MANUSCRIPT).as_posix() for path in sources} <= packed
     assert {f"lupi/_manuscript/{p.relative_to(MANUSCRIPT).as_posix()}" for p in pages} <= packed

@@ -96,16 +96,27 @@ def test_verdicts_combine():
     assert explained_by(FAILS, HOLDS) == FAILS
 
 
-def test_placebos_hold_nothing_privileged():
+@pytest.mark.parametrize("placebo", placebos.PLACEBOS.values(), ids=placebos.PLACEBOS)
+@pytest.mark.parametrize("kind", [np.array, pd.DataFrame])
+def test_a_placebo_holds_nothing_privileged(placebo, kind):
     rng = np.random.default_rng(0)
-    x, z = rng.normal(size=(5000, 3)), rng.normal(size=(5000, 2))
-    original = z.copy()
-    mixed = placebos.shuffled(x, z, rng)
-    assert sorted(map(tuple, mixed)) == sorted(map(tuple, z))
-    assert abs(np.corrcoef(mixed[:, 0], z[:, 0])[0, 1]) < 0.05
+    x, z = rng.normal(size=(2, 5000, 2))
+    given = kind(x), kind(z)
+    made = placebo(*given, np.random.default_rng(1))
+    assert type(made) is type(given[1]) and made.shape == z.shape
+    assert np.abs(np.asarray(made).T @ z / 5000).max() < 0.1
+    assert_array_equal(made, placebo(*given, np.random.default_rng(1)))
+    assert_array_equal(given, (x, z))
+    assert not any(np.shares_memory(np.asarray(made), np.asarray(part)) for part in given)
+
+
+def test_each_placebo_is_what_its_name_says():
+    rng = np.random.default_rng(0)
+    x, z = rng.normal(size=(5000, 3)), rng.normal(5, size=(5000, 2))
+    assert sorted(map(tuple, placebos.shuffled(x, z, rng))) == sorted(map(tuple, z))
+    assert stats.kstest(placebos.noise(x, z, rng).ravel(), "norm").pvalue > 0.01
     assert_array_equal(placebos.constant(x, z, rng), np.zeros((5000, 2)))
     assert_array_equal(placebos.copy_of_x(x, z, rng), x)
-    assert_array_equal(z, original)
 
 
 def test_one_of_many_samples_rarely_refutes_by_chance():

@@ -11,6 +11,7 @@ import pytest
 
 from lupi import read_result
 from lupi.datasets.dataset import Dataset, Split
+from lupi.evaluation.placebos import PLACEBOS
 from lupi.replication.data import audit_cases
 from lupi.replication.runs.recheck import DisagreementError, recheck, require_current
 from lupi.replication.runs.results import Result
@@ -43,6 +44,13 @@ def test_the_record_is_current_and_whole(study):
     assert not any(record.table.duplicated(list(check.keys)).any() for check in study.checks)
 
 
+def test_each_stored_arm_is_one_method_and_what_it_is_given(study):
+    record = read_result(study.name)
+    assert set(record.arms.index) == set(record.table["arm"])
+    assert set(record.arms["given"]) <= {"z", "none", *PLACEBOS}
+    assert not record.arms.duplicated().any()
+
+
 def test_changed_settings_make_it_stale(study):
     changed = replace(study, settings=study.settings.override({"seeds": 3}))
     with pytest.raises(DisagreementError, match="stale: seeds changed"):
@@ -51,7 +59,11 @@ def test_changed_settings_make_it_stale(study):
 
 @pytest.mark.parametrize(
     ("name", "breakage"),
-    [(name, own) for name in STUDIES for own in GUARDS[Recheck(name)][: 1 if name in SLOW else 2]],
+    [
+        (name, broken)
+        for name in STUDIES
+        for broken in GUARDS[Recheck(name)][: 1 if name in SLOW else 2]
+    ],
 )
 def test_a_broken_method_fails_the_regression_run(name, breakage, needs, monkeypatch):
     study = load_study(name)

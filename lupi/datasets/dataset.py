@@ -47,7 +47,7 @@ class Dataset:
     --------
     >>> from lupi.datasets import Dataset
     >>> Dataset([[0, 1], [1, 1], [2, 0]], [0.1, 0.9, 0.4], ["no", "yes", None])
-    <Dataset 'data': classification, 3 rows, 2 columns of X and 1 of Z>
+    <Dataset 'data': classification, X (3, 2), Z (3, 1)>
     """
 
     X: Table
@@ -82,10 +82,7 @@ class Dataset:
         return iter((self.X, self.Z, self.y))
 
     def __repr__(self) -> str:
-        return (
-            f"<Dataset {self.name!r}: {self.task}, {len(self.y):,} rows, "
-            f"{self.X.shape[1]:,} columns of X and {self.Z.shape[1]:,} of Z>"
-        )
+        return f"<Dataset {self.name!r}: {self.task}, X {self.X.shape}, Z {self.Z.shape}>"
 
 
 class Split(NamedTuple):

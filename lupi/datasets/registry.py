@@ -255,7 +255,7 @@ def load(name: str, *, rows: int | None = None, seed: int = 0) -> Dataset:
     >>> list(data.X.columns)
     ['cultivar', 'alcohol', 'malic_acid', 'ash']
     >>> lupi.datasets.load("experiment-1", rows=200)
-    <Dataset 'experiment-1': classification, 200 rows, 50 columns of X and 1 of Z>
+    <Dataset 'experiment-1': classification, X (200, 50), Z (200, 1)>
     """
     name = look_up(name, SOURCES, "data set")
     source = SOURCES[name]

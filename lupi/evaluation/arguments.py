@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import pandas as pd
+from sklearn.base import is_classifier, is_regressor
 
 from lupi.datasets import registry
 from lupi.datasets.dataset import CLASSIFICATION, Dataset
@@ -15,7 +16,7 @@ from lupi.evaluation.calling import requires_z, takes_z
 from lupi.evaluation.draws import Draws, GeneratorDraws, TableDraws, prepared
 from lupi.evaluation.metrics import choose_metric
 from lupi.evaluation.placebos import DEFAULT_PLACEBOS, NONE, PLACEBOS, REAL, Placebo
-from lupi.evaluation.plan import OUR_ORDINARY, Plan, is_estimator, named, suits
+from lupi.evaluation.plan import OUR_ORDINARY, Plan, named
 from lupi.evaluation.splits import MIN_TRAINED
 from lupi.methods.registry import METHODS
 
@@ -165,12 +166,12 @@ def _dataset(value: Any) -> Dataset | str:
 def _for_task(value: Any, data: Dataset, title: str) -> Any:
     """Return the estimator, or that of a classifier and a regressor which suits the data."""
     options = value if isinstance(value, list | tuple) else [value]
-    if not options or not all(map(is_estimator, options)):
-        raise InputError(
-            f"{title} must be an instance of a class that inherits from scikit-learn's "
-            f"BaseEstimator, got {value!r}."
-        )
-    suited = [option for option in options if suits(option, data.task == CLASSIFICATION)]
+    if not options or any(
+        isinstance(model, type) or not hasattr(model, "fit") for model in options
+    ):
+        raise InputError(f"{title} must be an estimator, as in MyEstimator(), got {value!r}.")
+    is_other_kind = is_regressor if data.task == CLASSIFICATION else is_classifier
+    suited = [m for m in options if not (hasattr(m, "__sklearn_tags__") and is_other_kind(m))]
     if len(suited) != 1:
         raise InputError(
             f"{title} needs one estimator for {data.task}, and has {len(suited)}. For both tasks, "

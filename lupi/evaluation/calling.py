@@ -9,10 +9,13 @@ from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
+from joblib import parallel_config
 from sklearn import config_context
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
+
+from lupi.methods.any_model import parameters_of
 
 
 def receiver_of_z(estimator: Any) -> tuple[Any, str]:
@@ -37,7 +40,7 @@ def requires_z(estimator: Any) -> bool:
 
 
 def takes_unlabelled(estimator: Any) -> bool:
-    flags = estimator.get_params().items()
+    flags = parameters_of(estimator).items()
     return bool(getattr(receiver_of_z(estimator)[0], "allow_unlabelled", False)) or any(
         key.endswith("allow_unlabelled") and value for key, value in flags
     )
@@ -56,6 +59,7 @@ def repeatable(seed: int) -> Iterator[None]:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.default_generator.manual_seed(seed)
             torch.set_num_threads(1)
+        stack.enter_context(parallel_config(n_jobs=1))  # under Dask, the default is all workers
         stack.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
         stack.enter_context(
             config_context(enable_metadata_routing=False, transform_output="default")

@@ -15,7 +15,7 @@ from lupi.evaluation.draws import Draws
 from lupi.evaluation.evidence import Interval
 from lupi.evaluation.fitting import Scored, Training
 from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, columns
-from lupi.evaluation.placebos import NONE, REAL, Arm
+from lupi.evaluation.placebos import NONE, PLACEBOS, REAL, Arm
 from lupi.evaluation.plan import BEST_ORDINARY, Plan
 from lupi.methods.registry import METHODS
 from lupi.seeds import stream
@@ -34,6 +34,7 @@ class DatasetRun:
     sizes: list[int]
     plan: Plan
     seed: int
+    scoring: Any
 
     @cached_property
     def arms(self) -> list[Arm]:
@@ -42,11 +43,12 @@ class DatasetRun:
 
     @cached_property
     def fingerprint(self) -> str:
-        return store.fingerprint([self.draws.identity, self.plan.metric.score])
+        return store.fingerprint([self.draws.identity, self.scoring])
 
     @cached_property
     def arm_fingerprints(self) -> dict[Arm, str]:
-        plan, placebos = self.plan, {p.name: (p.label, p.make) for p in self.plan.placebos}
+        plan, ours = self.plan, [placebo.make for placebo in PLACEBOS.values()]
+        placebos = {p.name: p.label if p.make in ours else (p.label, p.make) for p in plan.placebos}
 
         def of(arm: Arm) -> str:
             models = list(plan.ordinary.values()) if arm == ORDINARY else plan.estimator(arm)

@@ -120,28 +120,35 @@ def compare(
             plan = arguments.plan_for(
                 draws.data, max(chosen), methods, twins, placebos, baselines, scoring, encode
             )
-        runs.append(DatasetRun(name, draws, chosen, plan, int(seed)))
+        runs.append(DatasetRun(name, draws, chosen, plan, int(seed), scoring))
     if unlabelled and not any(run.takes_unlabelled(name) for run in runs for name in methods):
         raise InputError(
             "No method takes unlabelled rows. One that does has allow_unlabelled=True."
         )
 
     cells = [Cell(run, size, at) for run in runs for size in run.sizes for at in range(repeats)]
-    _complete(cells, None if folder is None else Path(folder).expanduser(), n_jobs, progress)
+    store = None if folder is None else Path(folder).expanduser()
+    reused = _resume(cells, store) if store else 0
+    _complete(cells, store, n_jobs, progress)
     fits = pd.DataFrame(row for cell in cells for row in cell.rows())
     failures = fits.loc[fits["error"] != "", [*FIT, "error"]].reset_index(drop=True)
     if len(failures):
         warnings.warn(describe_failures(failures), stacklevel=2)
     tables = [run.table(fits, size, margin) for run in runs for size in run.sizes]
     table = pd.concat(tables, ignore_index=True)
-    return Comparison(fits[[*FIT, "score"]], table, failures, list(_notes(fits)))
+    notes = [f"{reused:,} of the {len(fits):,} scores were read from {store}."] if reused else []
+    return Comparison(fits[[*FIT, "score"]], table, failures, [*notes, *_notes(fits)])
+
+
+def _resume(cells: list[Cell], folder: Path) -> int:
+    """Read what the folder holds, and return how many scores that is."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for cell in cells:
+        cell.read(folder)
+    return sum(len(cell.outcomes) for cell in cells)
 
 
 def _complete(cells: list[Cell], folder: Path | None, n_jobs: int | None, progress: bool) -> None:
-    if folder:
-        folder.mkdir(parents=True, exist_ok=True)
-        for cell in cells:
-            cell.read(folder)
     unfinished = [cell for cell in cells if cell.missing]
     tasks = (delayed(score_arms)(cell.training(), cell.missing) for cell in unfinished)
     results = in_parallel(tasks, len(unfinished), n_jobs, "draw", "compare" if progress else None)

@@ -17,10 +17,10 @@ NUMBER_KINDS = "biuf"
 
 
 def is_finite_numbers(table: Table) -> bool:
-    kinds = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype]
-    return all(dtype.kind in NUMBER_KINDS for dtype in kinds) and bool(
-        np.isfinite(_flat(table)).all()
-    )
+    if isinstance(table, pd.DataFrame):
+        is_numbers = all(dtype.kind in NUMBER_KINDS for dtype in table.dtypes)
+        return is_numbers and is_finite_numbers(_flat(table))
+    return table.dtype.kind in NUMBER_KINDS and bool(np.isfinite(table).all())
 
 
 def number_encoder(table: Table) -> Any:

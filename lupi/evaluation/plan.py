@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier, is_regressor
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -91,14 +90,3 @@ def read_methods(methods: Any, reserved: tuple[str, ...]) -> dict[str, Any]:
         name: name_of(value or name) if isinstance(value, str | None) else value
         for name, value in chosen.items()
     }
-
-
-def suits(estimator: Any, is_classification: bool) -> bool:
-    """Whether it is an estimator, and does not say that it is of the other kind."""
-    is_other_kind = is_regressor if is_classification else is_classifier
-    return is_estimator(estimator) and not is_other_kind(estimator)
-
-
-def is_estimator(value: Any) -> bool:
-    methods = ("fit", "get_params", "__sklearn_tags__")
-    return not isinstance(value, type) and all(hasattr(value, method) for method in methods)

@@ -56,7 +56,7 @@ class Comparison:
     failures : DataFrame
         The fits that failed, named as in `scores`, each with its `error`.
     notes : list of str
-        What the fits warned of.
+        What the fits warned of, and how many scores were read from a folder.
     """
 
     scores: pd.DataFrame

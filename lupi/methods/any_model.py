@@ -70,14 +70,18 @@ def fit_last_step(
 def fresh(model: Any) -> Any:
     """Return a copy to fit. CatBoost with `cat_features` fails `clone`'s check of its arguments."""
     try:
-        return clone(model)
+        return clone(model, safe=False)
     except RuntimeError:
         return deepcopy(model)
 
 
+def parameters_of(model: Any) -> dict[str, Any]:
+    return dict(model.get_params()) if hasattr(model, "get_params") else {}
+
+
 def seeded(model: Any, seed: int) -> Any:
     """Return a copy to fit, in which every `random_state` that is None is `seed`."""
-    parameters = model.get_params().items()
+    parameters = parameters_of(model).items()
     free = [key for key, value in parameters if key.endswith("random_state") and value is None]
     return fresh(model).set_params(**dict.fromkeys(free, seed)) if free else fresh(model)
 

@@ -54,7 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     outcomes: Counter[str] = Counter()
     for guard, names in GUARDS.items():
-        chosen = {own: BREAKAGES[own] for own in names if not asked or asked & _names(guard, own)}
+        chosen = {n: BREAKAGES[n] for n in names if not asked or asked & _names(guard, n)}
         if options.list or not chosen:
             print(*(f"{name:34}{guard}\n" for name in chosen), sep="", end="")
             continue

@@ -18,8 +18,8 @@ def function(sound: Callable[..., Any], broken: Callable[..., Any]) -> Breakage:
         for name, module in list(sys.modules.items()):
             if name.partition(".")[0] in ("lupi", "tests"):
                 names = vars(module)
-                for table in [names, *(own for own in names.values() if type(own) is dict)]:
-                    for key in [key for key, own in table.items() if own is sound]:
+                for table in [names, *(value for value in names.values() if type(value) is dict)]:
+                    for key in [key for key, value in table.items() if value is sound]:
                         patch.setitem(table, key, stand_in)
 
     return apply

@@ -28,7 +28,7 @@ class CoverageSettings(Settings):
     designs: ListOf[Design] = get_args(Design)
     sizes: ListOf[Annotated[int, Field(ge=10, le=140)]] = (30, 140)
     repeats: Annotated[int, Field(ge=2)] = 20
-    seeds: PositiveInt = 1000
+    seeds: PositiveInt = 500
 
 
 def run(settings: CoverageSettings, batch: Sequence[Cell], device: str) -> list[Row]:

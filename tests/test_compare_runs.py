@@ -1,0 +1,197 @@
+"""How `lupi.compare` runs: on workers, on Dask, and from a folder."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import ClassVar
+
+import joblib
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import Ridge
+from sklearn.metrics import make_scorer, mean_pinball_loss
+
+import lupi
+from lupi.errors import LupiError
+from lupi.evaluation.store import fingerprint
+
+STORED = Path(__file__).parent / "stored" / "format-1" / "comparison"
+DATA = lupi.datasets.load("sine", rows=150)
+
+
+class Counted(RegressorMixin, BaseEstimator):
+    fits: ClassVar[list] = []
+    stops_at = None
+
+    def __init__(self, alpha=1.0):
+        self.alpha = alpha
+
+    def fit(self, X, y, privileged=None):
+        if len(self.fits) == self.stops_at:
+            raise self.error
+        self.fits.append(len(X))
+        self.model_ = Ridge(self.alpha).fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.model_.predict(X)
+
+
+def run(methods=None, data=DATA, **options):
+    """Return the result, and how many fits it took."""
+    Counted.fits.clear()
+    options = {"sizes": 20, "repeats": 4, "baselines": [], "progress": False} | options
+    return lupi.compare(methods or Counted(), data, **options), len(Counted.fits)
+
+
+def random_methods():
+    class Unseeded(RegressorMixin, BaseEstimator):
+        def fit(self, X, y, privileged=None):
+            self.slope_ = np.random.normal()  # noqa: NPY002
+            return self
+
+        def predict(self, X):
+            return self.slope_ * X[:, 0]
+
+    forest = lupi.DistillationRegressor(student=ExtraTreesRegressor(5))
+    return {"global": Unseeded(), "forest": forest, "tram": "tram"}
+
+
+@pytest.fixture(scope="module")
+def serial():
+    return run(random_methods(), [DATA, "sine"], baselines=None, repeats=2)[0].scores
+
+
+def test_workers_give_the_same_rows_and_the_callers_generator_is_left_alone(serial):
+    before = np.random.get_state()[1].tolist()  # noqa: NPY002
+    for n_jobs in (1, 2):
+        again = run(random_methods(), [DATA, "sine"], baselines=None, repeats=2, n_jobs=n_jobs)[0]
+        assert again.scores.equals(serial)
+    assert np.random.get_state()[1].tolist() == before  # noqa: NPY002
+
+
+def test_dask_gives_the_same_rows(serial):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with (
+        distributed.Client(**options) as client,
+        joblib.parallel_config(backend="dask"),
+        distributed.get_task_stream(client) as tasks,
+    ):
+        result = run(random_methods(), [DATA, "sine"], baselines=None, repeats=2)[0]
+    assert result.scores.equals(serial) and len(tasks.data) >= 4
+
+
+def test_progress_goes_to_standard_error(capsys):
+    run(progress=True)
+    printed = capsys.readouterr()
+    assert "4/4" in printed.err and not printed.out
+    run()
+    assert not capsys.readouterr().err
+
+
+def test_an_interrupted_run_resumes(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Counted, "stops_at", 12)
+        patch.setattr(Counted, "error", KeyboardInterrupt, raising=False)
+        run(folder=tmp_path / "new" / "folder")
+    resumed, fits = run(folder=tmp_path / "new" / "folder")
+    assert fits == 10 and resumed.scores.equals(run()[0].scores)
+    assert resumed.table.equals(run()[0].table) and "10 of the 20 scores" in resumed.notes[0]
+
+
+def test_a_failed_fit_is_tried_again(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.warns(UserWarning, match="2 of the fits failed"):
+        patch.setattr(Counted, "stops_at", 18)
+        patch.setattr(Counted, "error", MemoryError, raising=False)
+        run(folder=tmp_path)
+    result, fits = run(folder=tmp_path)
+    assert fits == 2 and result.failures.empty
+
+
+@pytest.mark.parametrize(
+    ("change", "fits"),
+    [
+        ({}, 0),
+        ({"methods": {"renamed": Counted()}, "margin": 0.5}, 0),
+        ({"repeats": 6}, 10),
+        ({"sizes": [20, 30]}, 20),
+        ({"placebos": ["shuffled", "noise"]}, 4),
+        ({"methods": Counted(alpha=2)}, 20),
+        ({"data": DATA.take(slice(149))}, 20),
+        ({"data": lupi.datasets.Dataset(DATA.X, DATA.Z[::-1], DATA.y)}, 20),
+        ({"seed": 1}, 20),
+        ({"scoring": "neg_mean_absolute_error"}, 20),
+        ({"encode": True}, 20),
+    ],
+)
+def test_a_folder_serves_only_what_was_asked_before(change, fits, tmp_path):
+    run(folder=tmp_path)
+    result, taken = run(folder=tmp_path, **change)
+    assert taken == fits and result.scores.equals(run(**change)[0].scores)
+    assert run(folder=tmp_path)[1] == 0
+
+
+SOURCE = """
+def weight():
+    return {}
+
+class Mine:
+    def fit(self, X, y, privileged=None):
+        return [weight() in {{"a", "b", "c"}} for _ in X], Mine, {}
+"""
+
+
+def test_the_callers_code_is_part_of_what_was_asked():
+    def defined(*values):
+        names = {}
+        exec(SOURCE.format(*values), names)
+        return fingerprint(names["Mine"]())
+
+    assert len({defined(1, 1), defined(1, 1), defined(2, 1), defined(1, 2)}) == 3
+    ask = "from lupi.evaluation.store import fingerprint; print(fingerprint(Mine()))"
+    script = SOURCE.format(1, 1) + ask
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert printed.stdout.strip() == defined(1, 1)
+
+
+def test_so_are_a_scorers_arguments_a_closure_and_a_frozen_teacher():
+    def scaled(by):
+        return lambda X, Z, rng: by * Z
+
+    for made in (
+        lambda value: make_scorer(mean_pinball_loss, alpha=value),
+        scaled,
+        lambda value: FrozenEstimator(Ridge().fit([[0], [1]], [0, value])),
+    ):
+        assert fingerprint(made(0.1)) == fingerprint(made(0.1)) != fingerprint(made(0.9))
+
+
+def test_a_damaged_or_newer_file_is_named(tmp_path):
+    run(folder=tmp_path)
+    path = next(tmp_path.iterdir())
+    for content, cause in [
+        ("{", "damaged"),
+        ('{"format": 1}', "damaged"),
+        ('{"format": 2}', "Upgrade"),
+    ]:
+        path.write_text(content)
+        with pytest.raises(LupiError, match=f"{path.name}.*{cause}"):
+            run(folder=tmp_path)
+
+
+def stored_run(folder):
+    methods = {"ours": "distillation-z", "given": lupi.DistillationClassifier(imitation=1)}
+    return run(methods, ["wine", "bots"], repeats=1, baselines=None, folder=folder)[0]
+
+
+def test_a_folder_of_format_1_resumes(tmp_path):
+    result = stored_run(shutil.copytree(STORED, tmp_path / "copy"))
+    assert result.notes[0].startswith("22 of the 22 scores")
+    files = [json.loads(path.read_text())["scores"] for path in STORED.iterdir()]
+    assert set(result.scores["score"]) == {score for file in files for score, _ in file.values()}

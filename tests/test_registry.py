@@ -1,0 +1,122 @@
+"""`Dataset`, and the data sets by name."""
+
+import doctest
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+from sklearn.datasets import load_wine
+
+from lupi.cli import main
+from lupi.datasets import Dataset, dataset, load, names, registry
+
+GENERATORS = [name for name in names() if registry.SOURCES[name].draw]
+TABLES = {  # rows, the widths of X and Z, and a column of Z
+    "breast-cancer": (569, 10, 10, "worst radius"),
+    "wine": (178, 4, 5, "magnesium"),
+    "wine-flags": (178, 7, 2, "proline"),
+    "ionosphere": (351, 7, 6, "pulse_5_imaginary"),
+    "ring": (7400, 10, 10, "A11"),
+    "abalone": (4177, 7, 2, "rings"),
+    "mnist": (70_000, 49, 784, None),
+    "mnist-poetic": (100, 100, 21, None),
+    "sarcos": (4449, 21, 6, "torque_2"),
+    "sarcos-training": (44_484, 21, 6, "torque_2"),
+    "heart": (253_680, 6, 4, "Income"),
+    "neo": (90_836, 2, 2, "miss_distance"),
+    "smoker": (60_000, 10, 5, "sex"),
+}
+X, Y = np.arange(8.0).reshape(4, 2), np.array([0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("module", [dataset, registry])
+def test_the_examples_run(module):
+    outcome = doctest.testmod(module)
+    assert outcome.attempted > 0 == outcome.failed
+
+
+@pytest.mark.parametrize("name", GENERATORS)
+def test_a_generator_follows_its_seed_and_says_that_it_is_generated(name):
+    data, again, other = (load(name, rows=101, seed=seed) for seed in (0, 0, 1))
+    assert len(data.y) == 101 and data.description.startswith("Generated.") and data.credit
+    assert all(map(np.array_equal, data, again)) and not np.array_equal(data.X, other.X)
+    assert data.task == ("regression" if name == "sine" else "classification")
+    assert name == "sine" or set(data.y) == set(range(3 if name == "spiral" else 2))
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_is_whole_and_has_its_columns_names(name, needs):
+    needs(registry.files([name]))
+    data, (rows, n_x, n_z, column) = load(name), TABLES[name]
+    assert (data.X.shape, data.Z.shape, data.name) == ((rows, n_x), (rows, n_z), name)
+    assert data.description and data.credit
+    assert data.task == ("regression" if name.startswith("sarcos") else "classification")
+    assert (data.groups is not None) == (name == "neo")
+    if column:
+        assert column in data.Z and data.y.name not in [*data.X, *data.Z, None]
+
+
+def test_the_columns_hold_what_their_names_say():
+    source, data = load_wine(as_frame=True).frame, load(" Wine_Flags")
+    assert data.X["ash"].equals(source["ash"]) and data.Z["proline"].equals(source["proline"])
+    assert_array_equal(data.y, source["proline"] >= source["proline"].median())
+
+
+def test_the_command_and_the_page_list_the_same_names(folders, capsys):
+    assert main(["data", "--list"]) == 0
+    listed = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert list(dict.fromkeys(listed)) == names()
+    assert set(names()) == {*GENERATORS, *TABLES, "repeat-buyers"}
+    page = (Path(__file__).parents[1] / "book" / "data.md").read_text(encoding="utf-8")
+    assert "generated/datasets.md" in page
+
+
+@pytest.mark.parametrize(
+    ("y", "task"),
+    [
+        (["a", "b", None, "a"], "classification"),
+        ([True, False, None, True], "classification"),
+        ([0, 1, np.nan, 2], "classification"),
+        (pd.Series([0, 1, None, 2], dtype="Int64"), "classification"),
+        ([0.5, 1, None, 2], "regression"),
+    ],
+)
+def test_the_task_follows_from_y_and_a_gap_stays_a_gap(y, task):
+    data = Dataset(X, Y, y)
+    assert data.task == task == data.take(np.array([0, 1])).task
+    assert list(pd.isna(data.y)) == [False, False, True, False]
+
+
+def test_rows_are_taken_by_position_from_frames_of_any_library():
+    polars = pytest.importorskip("polars")
+    z = pd.Series(Y, index=[9, 8, 7, 6], name="stay")
+    data = Dataset(polars.DataFrame({"a": X[:, 0]}), z, Y[:, None], groups=list("abcd"))
+    taken = data.take(np.array([3, 0]))
+    assert [list(part) for part in (taken.X["a"], taken.Z["stay"], taken.y, taken.groups)] == [
+        [6, 0],
+        [1, 0],
+        [1, 0],
+        ["d", "a"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Dataset(X, Y[:3], Y), "Z has 3 rows, but X has 4"),
+        (lambda: Dataset(X, X, X), "y must be one column"),
+        (lambda: Dataset(X, None, Y), "Z must be a table"),
+        (lambda: Dataset(sparse.csr_matrix(X), Y, Y), "X is sparse"),
+        (lambda: Dataset(pd.DataFrame(X), Y, pd.Series(Y)[::-1]), "another order"),
+        (lambda: Dataset(X, Y, Y, task="ranking"), "task must be"),
+        (lambda: load("iris"), "no data set 'iris'. Choose among experiment-1"),
+        (lambda: load("wine", rows=50), "for generators"),
+        (lambda: load("sine", rows=10**9), "to 1,000,000 rows"),
+    ],
+)
+def test_bad_input_is_named(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
