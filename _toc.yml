@@ -48,6 +48,7 @@ parts:
       - file: book/data
       - file: book/running
       - file: book/library
+      - file: book/compare
       - file: book/audit
       - file: book/benchmarks
       - file: book/extending

@@ -37,7 +37,7 @@ def count_rows(table: Table) -> int:
 
 def as_pandas(values: Any) -> Any:
     """Return another library's frame or series as pandas', and anything else as it is."""
-    if isinstance(values, pd.DataFrame | pd.Series):
+    if isinstance(values, pd.DataFrame | pd.Series | np.ndarray):
         return values
     if is_frame(values) or nw.dependencies.is_into_series(values):
         return nw.from_native(values, allow_series=True).to_pandas()

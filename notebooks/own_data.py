@@ -27,7 +27,7 @@ from sklearn.linear_model import LinearRegression
 
 import lupi
 from lupi.methods.registry import METHODS
-from lupi.replication.book import plots
+from lupi.replication.book import plots, text
 from lupi.replication.book.chapter import Chapter
 
 plots.use_style()
@@ -216,6 +216,52 @@ verdict as one about this stretch of time.** With groups, or with no drift, the 
 """)
 
 # %% [markdown]
+# ## Small draws from one table
+#
+# To study a method, we often want it at a chosen number of labels. [`lupi.compare`](../book/compare.md) takes the audit's folds, and draws that many
+# training rows from each. It is tempting to treat 20 such draws as 20 experiments, and to use Student's plain interval. But they come from one table.
+#
+# So `compare` keeps the audit's allowance, whatever the size of a draw. Draws that test the same group or the same block of time count once, by their mean.
+# Only where the rows are independent, and so many that two draws seldom meet, does it allow less: the rows that a draw uses, over those that it leaves.
+# We measure this on the same kinds of table, and on one more with 50,000 rows.
+
+# %% tags=["remove-input"]
+draws_missed = chapter.load("compare-coverage")
+keys = ["design", "n", "arm"]
+target_gain = draws_missed.groupby(keys)["effect"].transform("mean")
+draws_missed["missed"] = (draws_missed["effect"] - target_gain).abs() > draws_missed[
+    "half_95"
+]
+miss_rate = draws_missed.groupby(keys)["missed"].mean().unstack("arm")
+KINDS = {
+    "Independent rows": ["independent", "large"],
+    "Groups": [name for name in DESIGNS if "groups" in name],
+    "Time, no drift": ["steady"],
+    "Drift": ["walk", "break", "trend"],
+    "Drift that z does not follow": ["walk-beyond-z"],
+}
+worst = pd.DataFrame(
+    {kind: miss_rate.loc[names].max() for kind, names in KINDS.items()}
+).T
+lines = [
+    {
+        "Tables": kind,
+        "Plain interval": f"{row['plain']:.1%}",
+        "`compare`": f"{row['compare']:.1%}",
+    }
+    for kind, row in worst.iterrows()
+]
+sizes = " and ".join(map(str, draws_missed["n"].unique()))
+Markdown(f"""
+How often a 95% interval misses, at its worst over each row's kinds of table and over draws of {sizes} labels. Each rate counts
+{draws_missed["seed"].nunique()} tables, so one near 5% is uncertain by about 2 points either way.
+
+{text.table(lines)}
+
+The plain interval can miss far more often than the 5% that it promises. That of `compare` errs on the safe side, except under a drift.
+""")
+
+# %% [markdown]
 # ## Your table
 #
 # Replace the first three lines. Columns may hold numbers, labels, dates and gaps. Leave the target empty in rows that have no label, and
@@ -265,3 +311,5 @@ assert shares.loc[useless, "no_gain"].mean() < 0.2
 assert shares.loc["clean-labels", "transfer"] >= 0.65
 assert grouped["audit"] <= 0.01 < grouped["plain"]
 assert (drifting["audit"] < drifting["plain"] / 2).all() and hardest["audit"] > 0.02
+assert worst["compare"].iloc[:3].max() < 0.05 < worst["compare"].iloc[3:].min()
+assert worst["plain"].min() > 0.08 and draws_missed["seed"].nunique() == 500

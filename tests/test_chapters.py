@@ -115,7 +115,7 @@ def test_the_readme_gives_the_records_findings():
     assert findings() in (CHECKOUT / "README.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["README.md", "book/library.md"])
+@pytest.mark.parametrize("page", ["README.md", "book/library.md", "book/data.md"])
 def test_the_examples_run(page):
     text = (CHECKOUT / page).read_text(encoding="utf-8")
     examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)

@@ -3,6 +3,7 @@
 import doctest
 import re
 from importlib import import_module
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -411,3 +412,18 @@ X, Z, Y = table()
 def test_bad_input_is_refused_with_its_cause(change, message):
     with pytest.raises(ValueError, match=message):
         compare(**{"methods": Halfway(), "data": table()} | change)
+
+
+def test_the_page_on_testing_a_method_runs_with_no_data_and_says_what_it_prints(
+    folders, tmp_path, monkeypatch, capsys
+):
+    page = (Path(__file__).parents[1] / "book" / "compare.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("lupi.datasets.files.pooch", None)
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    [shown] = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    assert shown in capsys.readouterr().out
+    assert (tmp_path / "gains.png").stat().st_size > 10_000
+    assert names["result"].failures.empty
+    assert names["result"].table.query("dataset == 'outliers'")["over_ordinary_high"].max() < 0

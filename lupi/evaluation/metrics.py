@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import check_scoring
@@ -48,7 +47,11 @@ def _ranked_auc(positive: Array, scores: Array) -> float:
     """Mann and Whitney's form. On a small fold, `roc_auc_score` takes longer than most fits."""
     if not (count := positive.sum()):
         raise ValueError("Its classes_ are not the labels of y.")
-    return float((rankdata(scores)[positive].mean() - (count + 1) / 2) / (len(positive) - count))
+    if np.isnan(scores).any():
+        raise ValueError("Some of its scores are NaN.")
+    ordered, asked = np.sort(scores), np.sort(scores[positive])
+    ranks = (ordered.searchsorted(asked, "left") + ordered.searchsorted(asked, "right") + 1) / 2
+    return float((ranks.mean() - (count + 1) / 2) / (len(positive) - count))
 
 
 def explained(variance: float, model: Any, x: Table, y: Array) -> float:

@@ -1,5 +1,6 @@
 """What `compare` returns."""
 
+import math
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -132,11 +133,17 @@ class Comparison:
                 "Method": row["method"],
                 "Verdict": row["verdict"],
                 "Metric": row["metric"],
-                "Score": "n/a" if pd.isna(row["score"]) else typeset(row["score"], spec),
-                **{t: "n/a" if pd.isna(g.low) else f"{g:+{spec}}" for t, g in gains.items()},
+                "Score": _written(Interval(row["score"], math.nan, math.nan), spec),
+                **{title: _written(gain, f"+{spec}") for title, gain in gains.items()},
             }
 
         return pd.DataFrame(cells(row) for _, row in self.table.iterrows())
+
+
+def _written(value: Interval, spec: str) -> str:
+    if math.isnan(value.mean):
+        return "n/a"
+    return typeset(value.mean, spec) if math.isnan(value.low) else format(value, spec)
 
 
 def describe_failures(failures: pd.DataFrame) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from lupi.datasets.registry import SOURCES
 from lupi.replication.book.findings import findings
 from lupi.replication.book.text import plain, table
 from lupi.replication.claims import scoreboard
@@ -27,6 +28,10 @@ def generated_pages(statuses: Mapping[str, str], folder: Path | None) -> dict[st
             for study, status in statuses.items()
         ),
         "costs": _costs(folder),
+        "datasets": table(
+            {"Name": f"`{name}`", "What it is": plain(s.description), "Credit": plain(s.credit)}
+            for name, s in SOURCES.items()
+        ),
     }
 
 
