@@ -24,13 +24,13 @@ from IPython.display import Markdown
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
-from lupi.datasets.registry import TITLES
 from lupi.evaluation.evidence import interval
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
 from lupi.replication.book.text import points
 from lupi.replication.claims.knowledge_transfer import CONTROLS, many_rows
 from lupi.replication.claims.svm_plus import TASKS
+from lupi.replication.data.svm_tables import NAMES
 
 plots.use_style()
 chapter = Chapter("knowledge_transfer", mode, device)
@@ -51,6 +51,8 @@ errors = many_rows(chapter.load("knowledge-transfer"))
 #
 # The extra columns are functions of $x$, so they cannot raise the ceiling. The authors' hope is that each of them is only a fragment of the teacher's rule, and can
 # therefore be learnt with a simpler model than the whole rule needs. They expect no gain from regressing the teacher's one final score.
+#
+# [The library](../book/library.md) has the version with $z$'s columns as an estimator, `KnowledgeTransferClassifier`.
 #
 # ## A case that suits it
 #
@@ -111,9 +113,7 @@ leads = {
     task: {arm: errors.gain("svm", arm, task=task) for arm in arms} for task in TASKS
 }
 figure, axes = plt.subplots(1, 3, sharey=True, sharex=True, figsize=(7.5, 3.4))
-plots.forests(
-    axes, {TITLES[task]: leads[task] for task in TASKS}, "lead over the SVM"
-)
+plots.forests(axes, {NAMES[task]: leads[task] for task in TASKS}, "lead over the SVM")
 for ax, task in zip(axes, TASKS, strict=True):
     ax.set_xlim(-0.04, 0.07)
     if (linear := leads[task]["svm_linear"].mean) < -0.04:

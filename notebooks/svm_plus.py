@@ -28,12 +28,12 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.svm import SVC
 
 from lupi import SVMPlus
-from lupi.datasets.registry import TITLES
 from lupi.evaluation.evidence import interval
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
 from lupi.replication.book.text import table
 from lupi.replication.claims.svm_plus import TASKS, over_sizes
+from lupi.replication.data.svm_tables import NAMES
 from lupi.replication.runs.scores import Scores
 from lupi.svm import reference
 
@@ -209,7 +209,7 @@ def draw_curves(kernel, arms):
                 n: task_errors.mean(arm, n=n) for n in task_errors.table["n"].unique()
             }
             plots.curve(ax, arm, means, marker=None)
-        ax.set(title=TITLES[task], xlabel="training rows n")
+        ax.set(title=NAMES[task], xlabel="training rows n")
     axes[0].set_ylabel("test error")
     plots.legend(figure, columns=3)
 
@@ -223,7 +223,7 @@ def leads(kernel, controls):
         {
             "Lead of SVM+ over": plots.ARMS[arm].label,
             **{
-                TITLES[
+                NAMES[
                     task
                 ]: f"{areas.gain(arm, 'svm_plus', task=task, kernel=kernel):+.3f}"
                 for task in TASKS
@@ -298,7 +298,7 @@ for row, arm in zip(axes, ["svm_plus", "plus_shuffled"], strict=True):
         ax.set(xscale="log", xticks=[1e-6, 1e-2, 1e2])
     row[0].set_ylabel(f"test error of {plots.ARMS[arm].label}")
 for top, bottom, task in zip(*axes, TASKS, strict=True):
-    top.set_title(TITLES[task])
+    top.set_title(NAMES[task])
     bottom.set_xlabel("γ")
 plots.legend(figure, columns=3)
 
@@ -306,7 +306,7 @@ plots.legend(figure, columns=3)
 means = grid.table.groupby(["arm", "task", "C", "gamma"])["error"].mean()
 released = means["svm_plus"].loc[:, 0.01:10, 0.01:10].groupby("task")
 spans = [
-    f"{low:.3f} to {released.max()[task]:.3f} on {TITLES[task]}"
+    f"{low:.3f} to {released.max()[task]:.3f} on {NAMES[task]}"
     for task, low in released.min().items()
 ]
 loose = grid.table.query("unconverged > 0")

@@ -322,6 +322,8 @@ Markdown(table(parts))
 # - **Heteroscedastic dropout** multiplies the features by noise whose spread is learnt from $z$. Ours is a
 #   small version of Lambert et al.'s, on the last layer only.
 # - An **auxiliary task** makes the network predict $z$ as well as $y$.
+#
+# [The library](../book/library.md) has each of these as an estimator.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The other methods, and the PI head asked at z = 0, on 2,500 rows. Means of 50 seeds with 95% intervals. Dropout and the auxiliary task each cover their own placebo. The PI head's early errors are off the scale."}, "image": {"alt": "Two panels of error against epochs. On the left, dropout and the auxiliary task converge a little later than no-PI to the same level. On the right, full marginalisation and the PI head with shuffled z fall slowly to that level, and the PI head at z = 0 falls on to zero."}}
 figure, axes = plt.subplots(1, 2, figsize=(7.5, 4.2))

@@ -24,13 +24,13 @@ from IPython.display import Markdown
 from sklearn.svm import SVC
 
 from lupi import MarginTransferSVM, SVMPlus
-from lupi.datasets.registry import TITLES
 from lupi.evaluation.evidence import typeset
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
 from lupi.replication.book.text import table
 from lupi.replication.claims.svm_plus import TASKS, over_sizes
 from lupi.replication.claims.weighted_svm import FAR_OUTLIERS, FLAG_TASKS, few_rows
+from lupi.replication.data.svm_tables import NAMES
 from lupi.replication.runs.scores import Scores
 
 plots.use_style()
@@ -225,7 +225,7 @@ for ax, task in zip(axes, FLAG_TASKS, strict=True):
             n: task_errors.mean(arm, n=n) for n in task_errors.table["n"].unique()
         }
         plots.curve(ax, arm, means, marker=None)
-    ax.set(title=TITLES[task], xlabel="training rows n")
+    ax.set(title=NAMES[task], xlabel="training rows n")
 axes[0].set_ylabel("test error")
 plots.legend(figure)
 
@@ -237,7 +237,7 @@ leads = table(
     {
         "Lead of costs by flag over": plots.ARMS[arm].label,
         **{
-            f"{TITLES[task]}, {sizes}": f"{scores.gain(arm, 'flags', task=task):+.3f}"
+            f"{NAMES[task]}, {sizes}": f"{scores.gain(arm, 'flags', task=task):+.3f}"
             for task in FLAG_TASKS
             for sizes, scores in {"few rows": few, "all sizes": areas}.items()
         },
@@ -276,7 +276,7 @@ for offset, arm, fill in [
     (-0.12, "margin", "full"),
     (0.12, "margin_shuffled", "none"),
 ]:
-    gains = [areas.gain("svm", arm, task=task) for task in TITLES]
+    gains = [areas.gain("svm", arm, task=task) for task in NAMES]
     ax.errorbar(
         [gain.mean for gain in gains],
         np.arange(len(gains)) + offset,
@@ -288,14 +288,14 @@ for offset, arm, fill in [
         label=plots.ARMS[arm].label,
     )
 ax.axvline(0, color="0.3")
-ax.set_yticks(range(len(TITLES)), TITLES.values())
-ax.set(ylim=(len(TITLES) - 0.5, -0.5), xlabel="lead over the SVM")
+ax.set_yticks(range(len(NAMES)), NAMES.values())
+ax.set(ylim=(len(NAMES) - 0.5, -0.5), xlabel="lead over the SVM")
 plots.legend(figure)
 
 # %% tags=["remove-input"]
-over_svm = {task: areas.gain("svm", "margin", task=task) for task in TITLES}
+over_svm = {task: areas.gain("svm", "margin", task=task) for task in NAMES}
 over_placebo = {
-    task: areas.gain("margin_shuffled", "margin", task=task) for task in TITLES
+    task: areas.gain("margin_shuffled", "margin", task=task) for task in NAMES
 }
 on_wine = {
     arm: learnt.gain("svm", arm, task="wine")
@@ -373,7 +373,5 @@ for scores in (few, areas):
         assert lead.low < 0 < lead.high
         assert scores.gain("svm_plus", "flags", task=task).low > 0
 assert [task for task, lead in over_svm.items() if lead.low > 0] == ["wine"]
-assert all(-0.005 < over_svm[task].mean < 0.002 for task in set(TITLES) - {"wine"})
-assert all(
-    areas.gain("svm", "margin_shuffled", task=task).high < 0 for task in TITLES
-)
+assert all(-0.005 < over_svm[task].mean < 0.002 for task in set(NAMES) - {"wine"})
+assert all(areas.gain("svm", "margin_shuffled", task=task).high < 0 for task in NAMES)

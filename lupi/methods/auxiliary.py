@@ -1,7 +1,6 @@
 """Predicting z as a second task, as scikit-learn estimators."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,23 +16,9 @@ from lupi.nets import Run
 from lupi.nets.sharing import WithAuxiliaryTask
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BaseAuxiliaryTask(BaseNetwork):
-    def __init__(
-        self,
-        hidden: tuple[int, ...] = (64, 64),
-        *,
-        auxiliary_weight: float = 1.0,
-        epochs: int = 100,
-        batch_size: int | None = 128,
-        learning_rate: float = 0.01,
-        weight_decay: float = 0.0,
-        random_state: Any = None,
-        device: str = "auto",
-    ) -> None:
-        super().__init__(
-            hidden, epochs, batch_size, learning_rate, weight_decay, random_state, device
-        )
-        self.auxiliary_weight = auxiliary_weight
+    auxiliary_weight: float = 1.0
 
     def _train_with(self, z: Array, run: Run) -> list[Array]:
         check_weight(self.auxiliary_weight, "auxiliary_weight")

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABCMeta, abstractmethod
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -32,28 +33,20 @@ from lupi.nets.networks import Network
 from lupi.nets.optimizers import LinearDecay
 
 
+# The dataclass writes __init__, so that a subclass lists only its own parameters.
+@dataclass(eq=False, repr=False, kw_only=True)
 class BaseNetwork(BaseEstimator, metaclass=ABCMeta):
     """Trains on any device in single precision; keeps NumPy weights and predicts on the CPU."""
 
     __metadata_request__fit: ClassVar = {"privileged": True}
 
-    def __init__(
-        self,
-        hidden: tuple[int, ...],
-        epochs: int,
-        batch_size: int | None,
-        learning_rate: float,
-        weight_decay: float,
-        random_state: Any,
-        device: str,
-    ) -> None:
-        self.hidden = hidden
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.random_state = random_state
-        self.device = device
+    hidden: tuple[int, ...] = field(default=(64, 64), kw_only=False)
+    epochs: int = 100
+    batch_size: int | None = 128
+    learning_rate: float = 0.01
+    weight_decay: float = 0.0
+    random_state: Any = None
+    device: str = "auto"
 
     def fit(self, X: Any, y: Any, privileged: Any = None) -> Self:
         """Train the network.

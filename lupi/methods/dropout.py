@@ -1,7 +1,6 @@
 """Heteroscedastic dropout, after Lambert et al. (2018), as scikit-learn estimators."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,23 +16,9 @@ from lupi.nets import Run
 from lupi.nets.sharing import HeteroscedasticDropout, PenalisedVariance
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BaseDropout(BaseNetwork):
-    def __init__(
-        self,
-        hidden: tuple[int, ...] = (64, 64),
-        *,
-        variance_penalty: float = 0.01,
-        epochs: int = 100,
-        batch_size: int | None = 128,
-        learning_rate: float = 0.01,
-        weight_decay: float = 0.0,
-        random_state: Any = None,
-        device: str = "auto",
-    ) -> None:
-        super().__init__(
-            hidden, epochs, batch_size, learning_rate, weight_decay, random_state, device
-        )
-        self.variance_penalty = variance_penalty
+    variance_penalty: float = 0.01
 
     def _train_with(self, z: Array, run: Run) -> list[Array]:
         check_weight(self.variance_penalty, "variance_penalty")

@@ -1,6 +1,6 @@
 """TRAM, "transfer and marginalize" (Collier et al., 2022), as scikit-learn estimators."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -22,25 +22,10 @@ from lupi.nets import Run
 from lupi.nets.sharing import TRAM, BothHeads
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BaseTRAM(BaseNetwork):
-    def __init__(
-        self,
-        hidden: tuple[int, ...] = (64, 64),
-        *,
-        head_width: int = 64,
-        two_step: bool = False,
-        epochs: int = 100,
-        batch_size: int | None = 128,
-        learning_rate: float = 0.01,
-        weight_decay: float = 0.0,
-        random_state: Any = None,
-        device: str = "auto",
-    ) -> None:
-        super().__init__(
-            hidden, epochs, batch_size, learning_rate, weight_decay, random_state, device
-        )
-        self.head_width = head_width
-        self.two_step = two_step
+    head_width: int = 64
+    two_step: bool = False
 
     def _train_with(self, z: Array, run: Run) -> list[Array]:
         base, x = self._base, run.inputs

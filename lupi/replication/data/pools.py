@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from lupi.evaluation.splits import Fold, holdout
 from lupi.replication.data import real_tables
 
 Task = Literal["clean-labels", "abalone", "breast-cancer", "smoker", "smoker-numbers", "heart"]
-NAMES = registry.TITLES | {
+NAMES = {task: registry.TITLES.get(task, task) for task in get_args(Task)} | {
     "clean-labels": "Experiment 1 (generated)",
     "smoker-numbers": "Smoker or Drinker, z as numbers",
 }

@@ -1,7 +1,7 @@
 """Provodin's four real tasks, split and encoded as released. Encoders see training rows only."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from lupi.evaluation.splits import Fold
 
 # "neo-apart" keeps each asteroid on one side of the split.
 Task = Literal["heart", "neo", "neo-apart", "smoker", "repeat-buyers"]
-NAMES = registry.TITLES | {
+NAMES = {task: registry.TITLES.get(task, task) for task in get_args(Task)} | {
     "neo-apart": "NASA-NEO, asteroids apart",
     "smoker": "Smoker or Drinker (60,000 rows)",
 }

@@ -20,6 +20,7 @@ SIZES = {
     "abalone": range(10, 151, 10),
     "wine-flags": range(10, 61, 5),
 }
+NAMES = {task: registry.TITLES[task] for task in SIZES}
 
 
 def load(task: str) -> Dataset:

@@ -3,8 +3,9 @@
 Training sets are those of `svm-plus`, but standardised, since x and z now share one kernel.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -26,6 +27,7 @@ from lupi.replication.studies.svm_tuning import (
     curve_cells,
     draw,
     each_arm,
+    run_on_table,
     svm,
     tuned,
 )
@@ -64,11 +66,6 @@ def with_frames(rows: Dataset, kernel: str, C: float) -> Decision:
     return with_regressions(replace(rows, Z=scale * frames), kernel, C)
 
 
-def run(settings: TransferSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = svm_tables.load(batch[0]["task"])
-    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
-
-
 def _arms(settings: TransferSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
     split = draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data")).standardised()
     methods: dict[str, tuple[Method, str]] = {
@@ -88,7 +85,7 @@ STUDY = Study(
     name="knowledge-transfer",
     settings=TransferSettings(),
     cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
-    run=run,
+    run=partial(run_on_table, _arms),
     batch_cells=10,
     checks=[
         Check(

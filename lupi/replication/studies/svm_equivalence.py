@@ -1,7 +1,8 @@
 """Lapin's equivalence: an SVM whose rows cost α + β has the solution of SVM+."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -14,7 +15,7 @@ from lupi.methods.svm_plus import SVMPlus
 from lupi.replication.data import svm_tables
 from lupi.replication.runs.settings import ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
-from lupi.replication.studies.svm_tuning import KernelName, Size, draw
+from lupi.replication.studies.svm_tuning import KernelName, Size, draw, run_on_table
 from lupi.seeds import stream
 from lupi.svm import ordinary
 from lupi.svm.kernels import Kernel
@@ -29,11 +30,6 @@ class EquivalenceSettings(Settings):
     size: Size = 70
     seeds: PositiveInt = 10
     released_grid: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
-
-
-def run(settings: EquivalenceSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = svm_tables.load(batch[0]["task"])
-    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
 
 
 def _arms(settings: EquivalenceSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
@@ -69,7 +65,7 @@ STUDY = Study(
     cells=lambda settings: grid(
         task=settings.tasks, kernel=settings.kernels, seed=range(settings.seeds)
     ),
-    run=run,
+    run=partial(run_on_table, _arms),
     batch_cells=10,
     checks=[
         Check(

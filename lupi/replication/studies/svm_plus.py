@@ -1,6 +1,7 @@
 """Momeni's Figures 1 to 3: learning curves of SVM+ and of SVMs on x alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -20,6 +21,7 @@ from lupi.replication.studies.svm_tuning import (
     curve_cells,
     draw,
     each_arm,
+    run_on_table,
     svm,
     svm_plus,
     tuned,
@@ -41,17 +43,12 @@ class CurveSettings(Settings):
     svm_grid: ListOf[PositiveFloat] = tuple(float(f"{C:.3g}") for C in np.geomspace(100, 0.01, 16))
 
 
-def run(settings: CurveSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = svm_tables.load(batch[0]["task"])
-    return [
-        {**cell, "kernel": kernel, **row}
-        for cell in batch
-        for kernel in settings.kernels
-        for row in _arms(settings, rows, cell, kernel)
-    ]
+def _arms(settings: CurveSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    for kernel in settings.kernels:
+        yield from ({"kernel": kernel, **row} for row in _with_kernel(settings, rows, cell, kernel))
 
 
-def _arms(settings: CurveSettings, rows: Dataset, cell: Cell, kernel: str) -> Iterator[Row]:
+def _with_kernel(settings: CurveSettings, rows: Dataset, cell: Cell, kernel: str) -> Iterator[Row]:
     split = draw(rows, cell["n"], kernel, stream(cell_name(cell), "data"))
     released = settings.released_grid
     methods: dict[str, Tunable] = {
@@ -69,7 +66,7 @@ STUDY = Study(
     name="svm-plus",
     settings=CurveSettings(),
     cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
-    run=run,
+    run=partial(run_on_table, _arms),
     batch_cells=10,
     checks=[
         Check(

@@ -1,6 +1,7 @@
 """SVM+ at every C and γ of a wide grid, with no tuning: how much do they matter?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 from typing import get_args
 
 from pydantic import PositiveFloat, PositiveInt
@@ -17,6 +18,7 @@ from lupi.replication.studies.svm_tuning import (
     Tunable,
     draw,
     each_arm,
+    run_on_table,
     svm,
     svm_plus,
     tuned,
@@ -41,11 +43,6 @@ def cells(settings: GridSettings) -> list[Cell]:
     ]
 
 
-def run(settings: GridSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = svm_tables.load(batch[0]["task"])
-    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
-
-
 def _arms(settings: GridSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
     split = draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data"))
     methods: dict[str, Tunable] = {
@@ -62,7 +59,7 @@ STUDY = Study(
     name="svm-plus-grid",
     settings=GridSettings(),
     cells=cells,
-    run=run,
+    run=partial(run_on_table, _arms),
     batch_cells=10,
     checks=[
         Check(

@@ -14,7 +14,7 @@ from lupi.datasets.dataset import Dataset, Split
 from lupi.errors import LupiError
 from lupi.evaluation.splits import consecutive_folds, holdout
 from lupi.replication.arms import Arms, rows_by_arm
-from lupi.replication.data.svm_tables import SIZES
+from lupi.replication.data.svm_tables import SIZES, load
 from lupi.replication.runs.study import Cell, Row, cell_name, grid
 from lupi.seeds import stream
 from lupi.svm import fast, ordinary
@@ -39,6 +39,17 @@ def curve_cells(tasks: Sequence[str], sizes: Sequence[int] | None, seeds: int) -
         for task in tasks
         for cell in grid(task=[task], n=sizes or SIZES[task], seed=range(seeds))
     ]
+
+
+def run_on_table(
+    arms: Callable[[Any, Dataset, Cell], Iterator[Row]],
+    settings: Any,
+    batch: Sequence[Cell],
+    device: str,
+) -> list[Row]:
+    """Run `arms` on each cell, with the rows of its task."""
+    rows = load(batch[0]["task"])
+    return [{**cell, **row} for cell in batch for row in arms(settings, rows, cell)]
 
 
 def draw(rows: Dataset, n: int, kernel: str, rng: np.random.Generator) -> Split:

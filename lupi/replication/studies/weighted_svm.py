@@ -1,6 +1,6 @@
 """Momeni's Figures 4 and 5, on weights for easy and hard rows, and margin transfer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import get_args
 
@@ -24,6 +24,7 @@ from lupi.replication.studies.svm_tuning import (
     curve_cells,
     draw,
     each_arm,
+    run_on_table,
     svm,
     svm_plus,
     tuned,
@@ -57,11 +58,6 @@ def margin_transfer(rows: Dataset, kernel: str, C: float, epsilon: float = EPSIL
     return model.fit(rows.X, rows.y, rows.Z).decision_function
 
 
-def run(settings: WeightSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = svm_tables.load(batch[0]["task"])
-    return [{**cell, **row} for cell in batch for row in _arms(settings, rows, cell)]
-
-
 def _arms(settings: WeightSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
     has_flags = cell["task"] in get_args(svm_tables.FlagTask)
     kernel = "linear" if has_flags else "rbf"
@@ -91,7 +87,7 @@ STUDY = Study(
     name="weighted-svm",
     settings=WeightSettings(),
     cells=lambda settings: curve_cells(settings.tasks, settings.sizes, settings.seeds),
-    run=run,
+    run=partial(run_on_table, _arms),
     batch_cells=10,
     checks=[
         Check(
