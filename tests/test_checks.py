@@ -28,6 +28,7 @@ def test_the_examples_run():
 
 class Unrouted(RegressorMixin, BaseEstimator):
     def fit(self, X, y, privileged=None):
+        privileged = X if privileged is None else privileged
         self.teacher_ = Ridge().fit(privileged, y)
         self.student_ = Ridge().fit(X, self.teacher_.predict(privileged))
         return self
@@ -85,6 +86,11 @@ class Unseeded(Sound):
         return super().fit(X, y + np.random.default_rng().normal(size=len(y)), privileged)
 
 
+class HasNoTwin(Sound):
+    def fit(self, X, y, privileged=None):
+        return super().fit(X, y, privileged[:, :1])
+
+
 class TakesZWhenBuilt(Sound):
     def fit(self, X, y):
         return self
@@ -117,6 +123,7 @@ def test_a_sound_estimator_passes(sound):
         (CentresToPredict(), "X when it predicts"),
         (AsksForZ(), "needs z to predict"),
         (KeepsZ(), "needs z to predict.*90 predictions for 23 rows"),
+        (HasNoTwin(), "cannot be fitted without `privileged`"),
         (Ignores(), "ignores z"),
         (Unseeded(), "another model each time"),
         (TakesZWhenBuilt(), "sliced per fold: its `fit` takes no `privileged`"),

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+from decimal import Decimal
 from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
@@ -12,10 +13,11 @@ import pytest
 import sklearn
 from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import f1_score, make_scorer, roc_auc_score
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -260,6 +262,57 @@ def test_a_frame_stays_a_frame_and_other_columns_are_encoded():
     assert fits[3][2]["ward"].nunique(dropna=False) == 1 and fits[3][2].notna().all(axis=None)
 
 
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda days: days.astype(object).where(days.notna(), pd.NA),
+        lambda days: days.map(lambda day: None if np.isnan(day) else Decimal(day)),
+        lambda days: pd.to_datetime(days, unit="D").dt.date,
+        lambda days: days.astype("Int64"),
+    ],
+)
+def test_numbers_and_dates_that_are_stored_as_objects_stay_quantities(spell):
+    _, z, y = table()
+    days = pd.Series(100 * z[:, 1]).round().mask(z[:, 0] == 3)
+    plain, spelled = (compare(Halfway(), Dataset(x, x, y)) for x in (days, spell(days)))
+    assert spelled.scores["score"].tolist() == pytest.approx(plain.scores["score"].tolist())
+    assert "encode=False" in spelled.notes[0]
+    assert "pools the rest, in 'x'" in compare(Halfway(), Dataset(days.astype(str), z, y)).notes[1]
+
+
+def test_a_pipeline_may_pick_columns_by_name_and_a_scorer_may_read_them():
+    x, z, y = table()
+    data = Dataset(pd.DataFrame({"a": x[:, 1], "ward": np.where(y > 0, "e", "w")}), z, y)
+    picks = make_pipeline(make_column_transformer((StandardScaler(), ["a"])), Halfway())
+    with pytest.warns(UserWarning, match="(?s)25 of the fits failed.*encode=False"):
+        compare(picks, data)
+
+    def in_the_east(model, X, y):
+        return -np.abs(model.predict(X) - y)[X["ward"] == "e"].mean()
+
+    assert compare(picks, data, encode=False, scoring=in_the_east, margin=0.1).failures.empty
+    with pytest.raises(ValueError, match="Give a `margin`"):
+        compare(picks, data, encode=False, scoring=in_the_east)
+
+
+def test_a_search_gets_the_groups_and_the_rows_in_time_order():
+    Spy.fits.clear()
+    Spy.tests.clear()
+    search = GridSearchCV(Spy(), {"allow_unlabelled": [False]}, cv=GroupKFold(2))
+    assert compare(search, table(groups=np.arange(200) % 13), repeats=1).failures.empty
+    assert not set(Spy.fits[0][0][:, 0] % 13) & set(Spy.tests[0][:, 0] % 13)
+    for x, *_ in spied(table(time=-np.arange(200)))[1]:
+        assert (np.diff(x[:, 0]) < 0).all()
+
+
+def test_a_placebo_may_use_the_global_generator_and_return_a_list():
+    def mixed(X, Z, rng):
+        return np.random.permutation(Z).tolist()  # noqa: NPY002
+
+    first, second = (compare(Halfway(), table(), placebos=mixed) for _ in range(2))
+    assert first.failures.empty and first.scores.equals(second.scores)
+
+
 def test_pipelines_searches_pairs_and_plain_objects_take_part():
     class Plain:
         fit, predict = Halfway.fit, Halfway.predict
@@ -386,6 +439,8 @@ X, Z, Y = table()
         ({"methods": {"best ordinary model": Halfway()}}, "name of an ordinary model"),
         ({"data": "experiment-9"}, "no data set 'experiment-9'"),
         ({"data": (X, Z, Y)}, r"Dataset\(X, Z, y\), got ndarray"),
+        ({"data": Dataset(X, np.where(Z > 50, np.inf, Z), Y)}, "Z holds an infinite number"),
+        ({"data": Dataset([1.5, "n/a"] * 100, Z, Y)}, "Column 0 of X mixes numbers"),
         ({"data": []}, "datasets is empty"),
         ({"data": Dataset(X, Z, np.ones(200))}, "one class"),
         ({"data": Dataset(X, Z, np.full(200, np.nan))}, "no labels"),

@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import ClassVar
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import ExtraTreesRegressor
@@ -18,7 +20,7 @@ from sklearn.metrics import make_scorer, mean_pinball_loss
 
 import lupi
 from lupi.errors import LupiError
-from lupi.evaluation.store import fingerprint
+from lupi.evaluation.fingerprint import fingerprint
 
 STORED = Path(__file__).parent / "stored" / "format-1" / "comparison"
 DATA = lupi.datasets.load("sine", rows=150)
@@ -26,14 +28,11 @@ DATA = lupi.datasets.load("sine", rows=150)
 
 class Counted(RegressorMixin, BaseEstimator):
     fits: ClassVar[list] = []
-    stops_at = None
 
     def __init__(self, alpha=1.0):
         self.alpha = alpha
 
     def fit(self, X, y, privileged=None):
-        if len(self.fits) == self.stops_at:
-            raise self.error
         self.fits.append(len(X))
         self.model_ = Ridge(self.alpha).fit(X, y)
         return self
@@ -95,10 +94,18 @@ def test_progress_goes_to_standard_error(capsys):
     assert not capsys.readouterr().err
 
 
+def raising(error, after, fit=Ridge.fit):
+    def failing_fit(*arguments):
+        if len(Counted.fits) > after:
+            raise error
+        return fit(*arguments)
+
+    return failing_fit
+
+
 def test_an_interrupted_run_resumes(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Counted, "stops_at", 12)
-        patch.setattr(Counted, "error", KeyboardInterrupt, raising=False)
+        patch.setattr(Ridge, "fit", raising(KeyboardInterrupt, after=12))
         run(folder=tmp_path / "new" / "folder")
     resumed, fits = run(folder=tmp_path / "new" / "folder")
     assert fits == 10 and resumed.scores.equals(run()[0].scores)
@@ -107,8 +114,7 @@ def test_an_interrupted_run_resumes(tmp_path, monkeypatch):
 
 def test_a_failed_fit_is_tried_again(tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.warns(UserWarning, match="2 of the fits failed"):
-        patch.setattr(Counted, "stops_at", 18)
-        patch.setattr(Counted, "error", MemoryError, raising=False)
+        patch.setattr(Ridge, "fit", raising(MemoryError, after=18))
         run(folder=tmp_path)
     result, fits = run(folder=tmp_path)
     assert fits == 2 and result.failures.empty
@@ -137,30 +143,65 @@ def test_a_folder_serves_only_what_was_asked_before(change, fits, tmp_path):
     assert run(folder=tmp_path)[1] == 0
 
 
-SOURCE = """
+SCRIPT = """
+from dataclasses import dataclass
+import torch
+import helpers
+from lupi.evaluation.fingerprint import fingerprint
+
+GLOBAL, CONFIG, LOG = {}, dict(power={}), []
+
 def weight():
     return {}
 
+@dataclass
+class Plain:
+    power: int
+    def fit(self):
+        return {}
+
+class Net(torch.nn.Linear):
+    def forward(self, x):
+        return {}
+
 class Mine:
-    def fit(self, X, y, privileged=None):
-        return [weight() in {{"a", "b", "c"}} for _ in X], Mine, {}
+    attribute, calls = {}, 0
+    def __init__(self):
+        self.parts = Plain({}), Net(1, 1)
+    def fit(self, X):
+        Mine.calls += 1
+        self.GLOBAL = GLOBAL
+        LOG.append(X)
+        return [weight() in {{"a", "b", "c"}} for _ in X], GLOBAL, CONFIG, helpers.sharpen(), {}
+
+torch.manual_seed({})
+mine = Mine()
+before = fingerprint(mine)
+Mine().fit([1])
+assert fingerprint(mine) == before
 """
 
 
-def test_the_callers_code_is_part_of_what_was_asked():
-    def defined(*values):
-        names = {}
-        exec(SOURCE.format(*values), names)
-        return fingerprint(names["Mine"]())
+def test_an_edit_of_the_callers_code_changes_the_hash_and_a_run_does_not(tmp_path, monkeypatch):
+    def defined(*values, sharpen=0):
+        sources = {"helpers": f"def sharpen(): return {sharpen}", "script": SCRIPT.format(*values)}
+        for name, code in sources.items():
+            module = ModuleType(name)
+            module.__file__ = str(tmp_path / f"{name}.py")
+            monkeypatch.setitem(sys.modules, name, module)
+            exec(code, vars(module))
+        return module.before
 
-    assert len({defined(1, 1), defined(1, 1), defined(2, 1), defined(1, 2)}) == 3
-    ask = "from lupi.evaluation.store import fingerprint; print(fingerprint(Mine()))"
-    script = SOURCE.format(1, 1) + ask
-    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert printed.stdout.strip() == defined(1, 1)
+    same = [0] * 9
+    edited = [defined(*row) for row in np.eye(9, dtype=int)]
+    assert len({defined(*same), defined(*same), defined(*same, sharpen=1), *edited}) == 11
+    (tmp_path / "helpers.py").write_text("def sharpen(): return 0")
+    (tmp_path / "script.py").write_text(SCRIPT.format(*same) + "print(before)")
+    command = [sys.executable, tmp_path / "script.py"]
+    assert subprocess.check_output(command) == subprocess.check_output(command)
 
 
-def test_so_are_a_scorers_arguments_a_closure_and_a_frozen_teacher():
+def test_the_hash_covers_a_scorers_arguments_a_closure_a_frozen_teacher_and_a_columns_type():
     def scaled(by):
         return lambda X, Z, rng: by * Z
 
@@ -168,6 +209,10 @@ def test_so_are_a_scorers_arguments_a_closure_and_a_frozen_teacher():
         lambda value: make_scorer(mean_pinball_loss, alpha=value),
         scaled,
         lambda value: FrozenEstimator(Ridge().fit([[0], [1]], [0, value])),
+        lambda value: FrozenEstimator(
+            ExtraTreesRegressor(2, random_state=0).fit([[0], [1]], [0, value])
+        ),
+        lambda value: pd.DataFrame({"site": [1, 2]}, dtype="category" if value < 0.5 else int),
     ):
         assert fingerprint(made(0.1)) == fingerprint(made(0.1)) != fingerprint(made(0.9))
 
@@ -195,3 +240,19 @@ def test_a_folder_of_format_1_resumes(tmp_path):
     assert result.notes[0].startswith("22 of the 22 scores")
     files = [json.loads(path.read_text())["scores"] for path in STORED.iterdir()]
     assert set(result.scores["score"]) == {score for file in files for score, _ in file.values()}
+
+
+def test_torch_is_seeded_even_if_fit_is_the_first_to_import_it():
+    script = """
+import lupi
+
+class Late:
+    def fit(self, X, y, privileged=None):
+        import torch
+        self.slope = torch.randn(1).item()
+    def predict(self, X):
+        return self.slope * X[:, 0]
+
+assert lupi.compare(Late(), "sine", repeats=1, baselines=[]).scores["score"].nunique() == 1
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

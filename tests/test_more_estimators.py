@@ -124,3 +124,13 @@ def test_too_many_rows_for_the_kernel_are_refused():
     x = np.arange(5001.0)[:, None]
     with pytest.raises(ValueError, match="at most 5,000"):
         lupi.KnowledgeTransferRegressor().fit(x, x[:, 0], privileged=x)
+
+
+@pytest.mark.parametrize("kind", [lupi.KnowledgeTransferClassifier, lupi.MarginalisationClassifier])
+def test_text_labels_reach_a_model_that_takes_only_numbers(kind):
+    model = kind(pytest.importorskip("xgboost").XGBClassifier(n_estimators=3))
+    labels = np.where(Y > 3, "ill", "well").astype(object)
+    assert model.fit(X, labels, privileged=Z).score(X, labels) > 0.7
+    labels[0] = None
+    with pytest.raises(ValueError, match="takes no unlabelled rows"):
+        model.fit(X, labels, privileged=Z)

@@ -1,5 +1,6 @@
 """Reading the arguments of `compare`, so that what is wrong is refused before any fit."""
 
+import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Integral
@@ -14,7 +15,7 @@ from lupi.errors import InputError, look_up
 from lupi.evaluation import encoding
 from lupi.evaluation.calling import requires_z, takes_z
 from lupi.evaluation.draws import Draws, GeneratorDraws, TableDraws, prepared
-from lupi.evaluation.metrics import choose_metric
+from lupi.evaluation.metrics import Metric, choose_metric
 from lupi.evaluation.placebos import DEFAULT_PLACEBOS, NONE, PLACEBOS, REAL, Placebo
 from lupi.evaluation.plan import OUR_ORDINARY, Plan, named
 from lupi.evaluation.splits import MIN_TRAINED
@@ -107,6 +108,34 @@ def read_twins(twins: Any, methods: Mapping[str, Any]) -> dict[str, Any]:
     return dict(twins or {})
 
 
+def read_metric(scoring: Any, data: Dataset, margin: float | None) -> Metric:
+    """A function may read X, and so fail the trial on made-up rows that finds a default margin."""
+    try:
+        metric = choose_metric(scoring, data)
+    except Exception as error:
+        if not inspect.isfunction(scoring) or (scoring.__module__ or "").startswith("sklearn."):
+            raise
+        if margin is None and data.task != CLASSIFICATION:
+            raise InputError("Give a `margin`, in the units of your scorer.") from error
+        metric = Metric(scoring.__name__, scoring)
+    return metric if margin is None else metric._replace(margin=float(margin))
+
+
+def notes_on(name: str, data: Dataset, plan: Plan, encode: bool | str) -> Iterator[str]:
+    """Say what was done to the columns unasked."""
+    has_callers = not all(isinstance(method, str) for method in plan.methods.values())
+    if encode == "auto" and plan.encode and has_callers:
+        yield (
+            f"The columns of {name} are not all finite numbers, so your estimators got them "
+            "encoded. To pass them as they are, set encode=False."
+        )
+    if pooled := encoding.pooled_columns(data.X) + encoding.pooled_columns(data.Z):
+        yield (
+            f"In {name}, the encoding keeps {encoding.MAX_LEVELS - 1} labels of a column and pools "
+            f"the rest, in {', '.join(map(repr, pooled))}. If those hold numbers, convert them."
+        )
+
+
 def plan_for(
     data: Dataset,
     largest_size: int,
@@ -114,12 +143,12 @@ def plan_for(
     twins: Mapping[str, Any],
     placebos: tuple[Placebo, ...],
     baselines: Any,
-    scoring: Any,
+    metric: Metric,
     encode: bool | str,
 ) -> Plan:
     if encode not in (True, False, "auto"):
         raise InputError(f'encode must be True, False or "auto", got {encode!r}.')
-    metric, chosen = choose_metric(scoring, data), {}
+    chosen = {}
     for name, value in methods.items():
         if isinstance(value, str):
             chosen[name], is_classification = value, data.task == CLASSIFICATION
@@ -130,6 +159,11 @@ def plan_for(
                 raise InputError(f"{METHODS[value].title} cannot take part: {why}.")
             continue
         chosen[name] = estimator = _for_task(value, data, f"The method {name!r}")
+        if hasattr(metric.score, "_score_func") and not hasattr(estimator, "__sklearn_tags__"):
+            raise InputError(
+                f"scikit-learn's scorers need {name!r} to inherit from ClassifierMixin or "
+                "RegressorMixin, and then from BaseEstimator."
+            )
         if not takes_z(estimator):
             raise InputError(f"The `fit` of {name!r} takes no argument `privileged`.")
         if requires_z(estimator) and name not in twins:
@@ -175,6 +209,6 @@ def _for_task(value: Any, data: Dataset, title: str) -> Any:
     if len(suited) != 1:
         raise InputError(
             f"{title} needs one estimator for {data.task}, and has {len(suited)}. For both tasks, "
-            "give a pair: (classifier, regressor)."
+            "give a dict of pairs: {name: (classifier, regressor)}."
         )
     return suited[0]

@@ -13,6 +13,7 @@ from joblib import parallel_config
 from sklearn import config_context
 from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
 from threadpoolctl import ThreadpoolController
 
 from lupi.methods.any_model import parameters_of
@@ -37,6 +38,12 @@ def takes_z(estimator: Any) -> bool:
 def requires_z(estimator: Any) -> bool:
     parameter = signature(receiver_of_z(estimator)[0].fit).parameters.get("privileged")
     return parameter is not None and parameter.default is Parameter.empty
+
+
+def takes_groups(estimator: Any) -> bool:
+    """Whether it is a search whose splitter needs the rows' groups."""
+    is_search = isinstance(estimator, BaseSearchCV)
+    return is_search and bool(get_routing_for_object(estimator.cv).consumes("split", ["groups"]))
 
 
 def takes_unlabelled(estimator: Any) -> bool:

@@ -13,6 +13,7 @@ from lupi.evaluation import store
 from lupi.evaluation.calling import takes_unlabelled
 from lupi.evaluation.draws import Draws
 from lupi.evaluation.evidence import Interval
+from lupi.evaluation.fingerprint import fingerprint
 from lupi.evaluation.fitting import Scored, Training
 from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, columns
 from lupi.evaluation.placebos import NONE, PLACEBOS, REAL, Arm
@@ -42,8 +43,8 @@ class DatasetRun:
         return [*arms, ORDINARY] if self.plan.ordinary else arms
 
     @cached_property
-    def fingerprint(self) -> str:
-        return store.fingerprint([self.draws.identity, self.scoring])
+    def data_fingerprint(self) -> str:
+        return fingerprint([self.draws.identity, self.scoring])
 
     @cached_property
     def arm_fingerprints(self) -> dict[Arm, str]:
@@ -52,7 +53,7 @@ class DatasetRun:
 
         def of(arm: Arm) -> str:
             models = list(plan.ordinary.values()) if arm == ORDINARY else plan.estimator(arm)
-            return store.fingerprint([models, placebos.get(arm.given, arm.given), plan.encode])
+            return fingerprint([models, placebos.get(arm.given, arm.given), plan.encode])
 
         return {arm: of(arm) for arm in self.arms}
 
@@ -62,7 +63,7 @@ class DatasetRun:
             return METHODS[estimator].takes_unlabelled
         return takes_unlabelled(estimator)
 
-    def table(self, fits: pd.DataFrame, size: int, margin: float | None) -> pd.DataFrame:
+    def table(self, fits: pd.DataFrame, size: int) -> pd.DataFrame:
         """Return a row for each method, from the `fits` of all data sets."""
         scores = fits.loc[(fits["dataset"] == self.name) & (fits["size"] == size), "score"]
         by_repeat = pd.DataFrame(
@@ -72,7 +73,7 @@ class DatasetRun:
         paired = PairedScores(
             by_repeat.set_axis(self.draws.test_sets),
             self.draws.overlap(size),
-            self.plan.metric.margin if margin is None else float(margin),
+            self.plan.metric.margin,
             self.draws.tested_rows >= MIN_TO_RULE_OUT,
         )
 
@@ -131,7 +132,7 @@ class Cell:
 
     @property
     def _key(self) -> str:
-        return f"{self.run.fingerprint}-{self.size}-{self.repeat}"
+        return f"{self.run.data_fingerprint}-{self.size}-{self.repeat}"
 
 
 def score_arms(training: Training, arms: list[Arm]) -> Outcomes:

@@ -12,7 +12,7 @@ from sklearn.model_selection import KFold, cross_validate
 
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
-from lupi.evaluation.calling import receiver_of_z, repeatable, takes_unlabelled, takes_z
+from lupi.evaluation.calling import receiver_of_z, repeatable, requires_z, takes_unlabelled, takes_z
 from lupi.methods.any_model import seeded
 from lupi.seeds import stream
 
@@ -30,9 +30,11 @@ def check_privileged_estimator(estimator: Any) -> None:
     - leaves the caller's X, y and Z as they were;
     - predicts new rows from X alone;
     - gives the same model twice from one seed, and another model when Z is shuffled;
+    - also fits without Z, as its twin, unless `privileged` has no default;
     - gets each fold's rows of Z in cross-validation, with metadata routing off and on.
 
-    scikit-learn's `check_estimator` covers the rest of its conventions, on the twin.
+    scikit-learn's `check_estimator` covers the rest of its conventions, on the twin. The rows are
+    arrays, so of a pipeline that picks columns by name, check the last step.
 
     Examples
     --------
@@ -92,6 +94,12 @@ def check_privileged_estimator(estimator: Any) -> None:
         not np.allclose(with_z, outputs_after(x, stream(0, "z").permutation(z), partly), **SAME),
         "ignores z: it predicts the same when the rows of Z are shuffled.",
     )
+
+    if not requires_z(template):
+        with failing_as("cannot be fitted without `privileged`, as its twin must be"):
+            twin = clone(template)
+            twin.fit(x.copy(), y.copy())
+            _outputs(twin, new_x.copy())
 
     folds = list(KFold(2, shuffle=True, random_state=0).split(x))
     by_hand = [outputs_after(*rows.take(train)) for train, _ in folds]

@@ -49,7 +49,7 @@ def compare(
         as "tram". A dict names them. For both tasks, give a name a (classifier, regressor).
     datasets : dict, list, or one data set
         Each is a `Dataset`, or one of `lupi.datasets.names()`. A generator that is given by name
-        draws a new task and new rows for each repeat.
+        makes each draw from scratch.
     sizes : int or list of int, optional
         Numbers of labelled training rows. By default 200 from a generator, and as many as a
         table's folds have: about 80% of its labelled rows.
@@ -112,14 +112,16 @@ def compare(
     arguments.check_count(unlabelled or 0, "unlabelled", 0)
     methods = read_methods(methods, reserved=(BEST_ORDINARY, *OUR_ORDINARY))
     twins, placebos = arguments.read_twins(twins, methods), arguments.read_placebos(placebos)
-    runs = []
+    runs, notes = [], list[str]()
     for name, data in arguments.read_datasets(datasets).items():
         with arguments.about(name):
             draws = arguments.draws_from(data, int(repeats), unlabelled, int(seed))
             chosen = arguments.read_sizes(sizes, draws)
+            metric = arguments.read_metric(scoring, draws.data, margin)
             plan = arguments.plan_for(
-                draws.data, max(chosen), methods, twins, placebos, baselines, scoring, encode
+                draws.data, max(chosen), methods, twins, placebos, baselines, metric, encode
             )
+        notes += arguments.notes_on(name, draws.data, plan, encode)
         runs.append(DatasetRun(name, draws, chosen, plan, int(seed), scoring))
     if unlabelled and not any(run.takes_unlabelled(name) for run in runs for name in methods):
         raise InputError(
@@ -133,10 +135,10 @@ def compare(
     fits = pd.DataFrame(row for cell in cells for row in cell.rows())
     failures = fits.loc[fits["error"] != "", [*FIT, "error"]].reset_index(drop=True)
     if len(failures):
-        warnings.warn(describe_failures(failures), stacklevel=2)
-    tables = [run.table(fits, size, margin) for run in runs for size in run.sizes]
+        warnings.warn("\n".join([describe_failures(failures), *notes]), stacklevel=2)
+    tables = [run.table(fits, size) for run in runs for size in run.sizes]
     table = pd.concat(tables, ignore_index=True)
-    notes = [f"{reused:,} of the {len(fits):,} scores were read from {store}."] if reused else []
+    notes += [f"{reused:,} of the {len(fits):,} scores were read from {store}."] if reused else []
     return Comparison(fits[[*FIT, "score"]], table, failures, [*notes, *_notes(fits)])
 
 

@@ -13,6 +13,7 @@ from lupi.datasets import registry
 from lupi.datasets.dataset import CLASSIFICATION, Dataset, Split
 from lupi.errors import InputError
 from lupi.evaluation import splits
+from lupi.evaluation.encoding import with_true_types
 from lupi.evaluation.evidence import INDEPENDENT, Overlap
 from lupi.evaluation.splits import Fold, has_label
 from lupi.methods.labels import classes_of, labelled_rows
@@ -55,7 +56,7 @@ class Draws(Protocol):
 
 @dataclass(frozen=True)
 class GeneratorDraws:
-    """Each draw has a new task and new rows, so the draws are independent."""
+    """Each draw is made from scratch, so the draws are independent."""
 
     name: str
     repeats: int
@@ -186,7 +187,7 @@ def prepared(data: Dataset) -> Dataset:
         raise InputError(f"Its y cannot be used for {data.task}. {error}") from error
     if not (data.X.shape[1] and data.Z.shape[1]):
         raise InputError("X and Z each need a column.")
-    x, z = (t.infer_objects() if isinstance(t, pd.DataFrame) else t for t in (data.X, data.Z))
+    x, z = with_true_types(data.X, "X"), with_true_types(data.Z, "Z")
     y = _with_gaps(known, rows, len(data.y))
     return replace(data, X=x, Z=z, y=y, groups=_ranks(data, "groups"), time=_ranks(data, "time"))
 
@@ -212,8 +213,10 @@ def _with_gaps(known: Array, rows: Array, n_rows: int) -> Array:
 
 
 def _training(data: Dataset, labelled: Array, unlabelled: Array) -> Dataset:
-    """Return the rows in the table's order, with the labels of `unlabelled` hidden."""
+    """Return the rows by time, or else in the table's order. `unlabelled` lose their labels."""
     rows = np.sort(np.concatenate([labelled, unlabelled]))
+    if data.time is not None:
+        rows = rows[np.argsort(data.time[rows], kind="stable")]
     taken, shown = data.take(rows), np.flatnonzero(np.isin(rows, labelled))
     return replace(taken, y=_with_gaps(taken.y[shown], shown, len(rows)))
 

@@ -1,5 +1,6 @@
 """From a table's columns to the standardised numbers that every model takes."""
 
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,43 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from lupi.arrays import Array
+from lupi.errors import InputError
 from lupi.tables import Table
 
 MAX_LEVELS = 30
 NUMBER_KINDS = "biuf"
+
+
+def with_true_types(table: Table, role: str) -> Table:
+    """Turn objects into the numbers or dates that they are, and refuse what cannot be encoded."""
+    if not isinstance(table, pd.DataFrame):
+        if table.dtype.kind == "f" and np.isinf(table).any():
+            raise InputError(f"{role} holds an infinite number. Write NaN for a missing one.")
+        return table
+    table = table.copy(deep=False)
+    for at, (name, column) in enumerate(list(table.items())):
+        kind = pd.api.types.infer_dtype(column.dropna()) if column.dtype == object else ""
+        if kind in ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"):
+            column = column.where(column.notna(), np.nan).astype(float)
+            table.isetitem(at, column.to_numpy())
+        elif kind in ("date", "datetime"):
+            table.isetitem(at, pd.to_datetime(column, utc=True).array)
+        elif kind.startswith("mixed") and any(isinstance(v, Number) for v in column.dropna()):
+            raise InputError(
+                f"Column {name!r} of {role} mixes numbers with other values. Convert it with "
+                'to_numeric or astype("category").'
+            )
+        if column.dtype.kind == "f" and np.isinf(column).any():
+            raise InputError(f"Column {name!r} of {role} holds an infinite number.")
+    return table
+
+
+def pooled_columns(table: Table) -> list[str]:
+    """Return the columns of labels that have too many for each to be encoded."""
+    if is_finite_numbers(table):
+        return []
+    labels = [(name, part) for name, part in _frame(table).items() if part.dtype.kind in "OSU"]
+    return [str(name) for name, column in labels if column.nunique() > MAX_LEVELS]
 
 
 def is_finite_numbers(table: Table) -> bool:
@@ -69,11 +103,12 @@ def _flat(table: Table) -> Array:
     return np.asarray(table, float).reshape(len(table), -1)
 
 
+def _frame(table: Table) -> pd.DataFrame:
+    return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table.reshape(len(table), -1))
+
+
 def _typed(table: Table) -> pd.DataFrame:
     """Return floats and categories, by the columns' types alone. Dates become days."""
-    frame = (
-        table if isinstance(table, pd.DataFrame) else pd.DataFrame(table.reshape(len(table), -1))
-    )
 
     def typed(column: pd.Series) -> Any:
         if column.dtype.kind == "M":
@@ -84,4 +119,6 @@ def _typed(table: Table) -> pd.DataFrame:
             return column.to_numpy(float, na_value=np.nan)
         return pd.Categorical(column.astype(str).astype(object).mask(column.isna()))
 
-    return pd.DataFrame({str(at): typed(column) for at, (_, column) in enumerate(frame.items())})
+    return pd.DataFrame(
+        {str(at): typed(column) for at, (_, column) in enumerate(_frame(table).items())}
+    )

@@ -1,6 +1,7 @@
 """Fitting and scoring on one split. Encoders and settings see its training rows only."""
 
 import math
+import sys
 import warnings
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -13,8 +14,9 @@ from lupi.arrays import Array
 from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.errors import MinusOneWarning, MissingPrivilegedWarning
 from lupi.evaluation import metrics
-from lupi.evaluation.calling import receiver_of_z, repeatable, takes_unlabelled
-from lupi.evaluation.placebos import NONE, REAL, Arm
+from lupi.evaluation.calling import receiver_of_z, repeatable, takes_groups, takes_unlabelled
+from lupi.evaluation.encoding import is_finite_numbers
+from lupi.evaluation.placebos import NONE, REAL, Arm, copy_of_x
 from lupi.evaluation.plan import BEST_ORDINARY, BOOSTING, LINEAR, Plan, boosting, linear_model
 from lupi.evaluation.splits import Fold, has_label, inner_folds
 from lupi.methods.any_model import fresh, seeded
@@ -101,11 +103,15 @@ class Training:
             return part("X"), None
         if arm.given == REAL:
             return part("X"), part("Z")
-        placebo = next(each for each in self.plan.placebos if each.name == arm.given)
-        made = placebo(part("X").copy(), part("Z").copy(), stream(self.seed, placebo.label))
-        if len(made) != len(rows.y):
-            raise ValueError(f"The placebo gave {len(made):,} rows for {len(rows.y):,}.")
-        return part("X"), made
+        placebo, x = next(p for p in self.plan.placebos if p.name == arm.given), part("X")
+        # An estimator that takes text in x may well take only numbers in z.
+        is_as_given = is_encoded or placebo.make != copy_of_x.make or is_finite_numbers(x)
+        source = x if is_as_given else self._encode("X", rows, side)
+        with repeatable(self.seed):
+            made = placebo(source.copy(), part("Z").copy(), stream(self.seed, placebo.label))
+        if len(made) != len(x):
+            raise ValueError(f"The placebo gave {len(made):,} rows for {len(x):,}.")
+        return x, np.asarray(made) if isinstance(made, list) else made
 
     def _estimator(self, arm: Arm, x: Table, z: Table | None) -> Any:
         """Return the arm's unfitted estimator, with its settings chosen."""
@@ -160,8 +166,13 @@ class Training:
         if not (self._has_label.all() or takes_unlabelled(estimator)):
             rows = rows[self._has_label[rows]]
         given = {} if z is None else {receiver_of_z(estimator)[1]: take_rows(z, rows)}
+        if self.rows.groups is not None and takes_groups(estimator):
+            given["groups"] = self.rows.groups[rows]
+        had_torch = "torch" in sys.modules
         with repeatable(self.seed):
             estimator.fit(take_rows(x, rows), metrics.labels(self.rows, self.rows.y[rows]), **given)
+        if "torch" in sys.modules and not had_torch:  # `fit` imported it, so it had no seed
+            return self._fit(template, x, z, rows)
         return estimator
 
     def _scored(self, score: metrics.Scorer, model: Any, x: Table, y: Array) -> float:

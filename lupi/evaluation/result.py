@@ -57,7 +57,7 @@ class Comparison:
     failures : DataFrame
         The fits that failed, named as in `scores`, each with its `error`.
     notes : list of str
-        What the fits warned of, and how many scores were read from a folder.
+        What was encoded, how many scores were read from a folder, and what the fits warned of.
     """
 
     scores: pd.DataFrame

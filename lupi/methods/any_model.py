@@ -76,14 +76,17 @@ def fresh(model: Any) -> Any:
 
 
 def parameters_of(model: Any) -> dict[str, Any]:
-    return dict(model.get_params()) if hasattr(model, "get_params") else {}
+    return dict(model.get_params() if hasattr(model, "get_params") else vars(model))
 
 
 def seeded(model: Any, seed: int) -> Any:
     """Return a copy to fit, in which every `random_state` that is None is `seed`."""
     parameters = parameters_of(model).items()
     free = [key for key, value in parameters if key.endswith("random_state") and value is None]
-    return fresh(model).set_params(**dict.fromkeys(free, seed)) if free else fresh(model)
+    model = fresh(model)
+    if free:
+        getattr(model, "set_params", vars(model).update)(**dict.fromkeys(free, seed))
+    return model
 
 
 def standardised_linear(is_classifier: bool) -> Pipeline:

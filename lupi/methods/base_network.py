@@ -58,7 +58,7 @@ class BaseNetwork(BaseEstimator, metaclass=ABCMeta):
         y : array of shape (n_rows,)
         privileged : array or DataFrame of shape (n_rows, n_privileged) or (n_rows,)
             Numbers, matched to X by position. Without it, this warns and trains an ordinary
-            network, from the same first weights.
+            network, whose hidden layers start from the same weights.
         """
         self._check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64)

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lupi.arrays import Array
-from lupi.methods.any_model import fresh, require_kind, standardised_linear
+from lupi.methods.any_model import first_that_works, fresh, require_kind, standardised_linear
 from lupi.methods.inputs import numeric_privileged, standardised, warn_of_no_privileged
-from lupi.methods.labels import classes_of
+from lupi.methods.labels import as_given, classes_of, numbered
 
 
 class BaseWrapper(BaseEstimator, metaclass=ABCMeta):
@@ -40,7 +40,10 @@ class BaseWrapper(BaseEstimator, metaclass=ABCMeta):
         else:
             z = standardised(np.asarray(numeric_privileged(privileged, len(x)), np.float64))
             x = np.hstack([x, self._learn_columns(x, z)])
-        self.estimator_ = fresh(model).fit(x, y)
+        spellings = [as_given, numbered] if is_classifier(self) else [as_given]
+        self.estimator_, self._is_numbered = first_that_works(
+            lambda spell: (fresh(model).fit(x, spell(y)), spell is numbered), spellings
+        )
         return self
 
     def _model(self) -> Any:

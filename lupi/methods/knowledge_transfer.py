@@ -55,14 +55,14 @@ class BaseKnowledgeTransfer(BaseWrapper):
             require_kind(self.regressor, False, "regressor")
             regressor = MultiOutputRegressor(self.regressor)
         self._x_scaler = fit_scaler(x, "X")
-        self.regressor_ = regressor.fit(self._x_scaler.transform(x), z)
+        self._fitted_regressor = regressor.fit(self._x_scaler.transform(x), z)
         return self._estimated(x)
 
     def _without_z(self, ask: Any, x: Array) -> Array:
         return np.asarray(ask(np.hstack([x, self._estimated(x)])))
 
     def _estimated(self, x: Array) -> Array:
-        return np.asarray(self.regressor_.predict(self._x_scaler.transform(x)))
+        return np.asarray(self._fitted_regressor.predict(self._x_scaler.transform(x)))
 
 
 def _model_has(method: str) -> Callable[[BaseWrapper], bool]:
@@ -86,7 +86,6 @@ class KnowledgeTransferClassifier(ClassifierMixin, BaseKnowledgeTransfer):
     Attributes
     ----------
     estimator_ : the model, fitted to X and the estimates side by side
-    regressor_ : the fitted regressions, unless `fit` got no `privileged`
     classes_ : array of shape (n_classes,)
 
     Examples
@@ -100,7 +99,8 @@ class KnowledgeTransferClassifier(ClassifierMixin, BaseKnowledgeTransfer):
 
     def predict(self, X: Any) -> Array:
         """Return the classes."""
-        return self._outputs("predict", X)
+        predicted = self._outputs("predict", X).ravel()
+        return self.classes_[predicted] if self._is_numbered else predicted
 
     @available_if(_model_has("predict_proba"))
     def predict_proba(self, X: Any) -> Array:

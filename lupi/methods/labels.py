@@ -47,6 +47,8 @@ def labelled_rows(y: Any) -> Labels:
 
 def classes_of(y: Array, *, lacks_unlabelled: bool = False) -> Array:
     """Return the sorted classes. `lacks_unlabelled`: such rows were announced, and none came."""
+    if y.dtype == object and pd.isna(y).any():
+        raise ValueError("y holds None or NaN, and this method takes no unlabelled rows.")
     if y.dtype != object or isinstance(y[0], str | Number):  # scikit-learn refuses pd.cut's
         check_classification_targets(y)
     classes = np.unique(y)
