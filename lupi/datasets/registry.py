@@ -51,7 +51,7 @@ def _experiment(title: str, generator: str, description: str) -> Source:
     def draw(n: int, rng: np.random.Generator) -> Dataset:
         return synthetic.EXPERIMENTS[generator](rng.standard_normal(synthetic.DIMENSION), n, rng)
 
-    shape = f"x has {synthetic.DIMENSION} columns, and w is drawn anew for each seed."
+    shape = f"There are {synthetic.DIMENSION} columns in x, and each seed draws its own weights w."
     return _generator(title, f"{description} {shape}", f"After {LOPEZ_PAZ}.", draw)
 
 

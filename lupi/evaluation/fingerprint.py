@@ -3,8 +3,9 @@
 import dis
 import hashlib
 import inspect
-import sysconfig
+import sys
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import pairwise
 from numbers import Number
 from pathlib import Path
@@ -13,12 +14,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-
-# Their code is left out, since upgrading a library, lupi included, must not discard a run.
-LIBRARY_FOLDERS = (
-    Path(__file__).parents[1],
-    *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")),
-)
 
 
 def fingerprint(value: Any) -> str:
@@ -137,8 +132,17 @@ def _steps(code: CodeType) -> Iterator[dis.Instruction]:
 
 
 def _is_callers(module: ModuleType | None) -> bool:
-    """A notebook's code has no file, and neither has a built-in module."""
+    """A library's code is left out, since upgrading one, lupi included, must not discard a run."""
     if module is None or module.__name__ == "__main__":
         return True
-    file = getattr(module, "__file__", None)
-    return bool(file) and not any(Path(str(file)).is_relative_to(f) for f in LIBRARY_FOLDERS)
+    package, file = module.__name__.partition(".")[0], getattr(module, "__file__", None)
+    if package in ("lupi", *sys.stdlib_module_names) or not file:
+        return False
+    return not _is_installed(file, package)
+
+
+@cache
+def _is_installed(file: str, package: str) -> bool:
+    """Whether the package lies where pip put it, and not in a folder of the caller's."""
+    tops = [path for path in (Path(file), *Path(file).parents) if path.stem == package]
+    return any(any(top.parent.glob("*.dist-info")) for top in tops)
