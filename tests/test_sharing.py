@@ -97,7 +97,7 @@ def test_dropout_predicts_without_noise_and_without_z():
 
 
 def test_placebos_and_the_uncorrupted_arm_get_their_rows():
-    assert not ARMS.rows("tram_zeros", SAMPLE, 0).z.any()
+    assert not ARMS.rows("tram_zeros", SAMPLE, 0).Z.any()
     mixed = ARMS.rows("dropout_shuffled", SAMPLE, 0)
     assert mixed.Z.sum() == SAMPLE.Z.sum()
     assert (mixed.Z != SAMPLE.Z).any()

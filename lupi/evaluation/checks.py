@@ -40,10 +40,11 @@ def check_privileged_estimator(estimator: Any) -> None:
     --------
     >>> import lupi
     >>> lupi.check_privileged_estimator(lupi.SVMPlus())
-    >>> lupi.check_privileged_estimator(lupi.DistillationClassifier(imitation=0))
-    Traceback (most recent call last):
-    AssertionError: DistillationClassifier ignores z: it predicts the same when the rows of Z are
-    shuffled.
+    >>> try:
+    ...     lupi.check_privileged_estimator(lupi.DistillationClassifier(imitation=0))
+    ... except AssertionError as error:
+    ...     print(error)
+    DistillationClassifier ignores z: it predicts the same when the rows of Z are shuffled.
     """
     name = getattr(estimator, "__name__", type(estimator).__name__)
 

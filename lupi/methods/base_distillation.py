@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, check_consistent_length, get_tags
@@ -161,7 +161,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             return []
         labels = self._spellings(known)[-1](known.values)
         folds = list(
-            check_cv(self.cv, labels, classifier=is_classifier(self)).split(labels, labels)
+            check_cv(self.cv, labels, classifier=self._is_classifier).split(labels, labels)
         )
         held_out = np.sort(np.concatenate([test for _, test in folds]))
         if not np.array_equal(held_out, np.arange(len(labels))):
@@ -212,7 +212,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         if self.soft_labels_as not in (forms := ("auto", WEIGHTS, ROUNDED, DRAWS)):
             raise ValueError(f"soft_labels_as must be one of {forms}, got {self.soft_labels_as!r}.")
         for role in ("teacher", "student"):
-            require_kind(self._or_default(getattr(self, role)), is_classifier(self), role)
+            require_kind(self._or_default(getattr(self, role)), self._is_classifier, role)
         if isinstance(last_step(self.student), FrozenEstimator):
             raise ValueError("The student is frozen, so it cannot learn. Only a teacher may be.")
 
@@ -227,13 +227,13 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             raise ValueError("y holds no labels.")
         return known
 
+    @property
+    def _is_classifier(self) -> bool:
+        # Not from the tags, which depend on the student.
+        return isinstance(self, ClassifierMixin)
+
     def _or_default(self, estimator: Any) -> Any:
-        # The tags, which `is_classifier` reads, depend on this.
-        return (
-            standardised_linear(isinstance(self, ClassifierMixin))
-            if estimator is None
-            else estimator
-        )
+        return standardised_linear(self._is_classifier) if estimator is None else estimator
 
     def _to_score(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array | None]:
         """Return the labelled rows' labels, predictions and weights."""
