@@ -57,7 +57,7 @@ def random_methods():
         def predict(self, X):
             return self.slope_ * X[:, 0]
 
-    forest = lupi.DistillationRegressor(student=ExtraTreesRegressor(5))
+    forest = lupi.DistillationRegressor(student=ExtraTreesRegressor(20, n_jobs=2))
     return {"global": Unseeded(), "forest": forest, "tram": "tram"}
 
 

@@ -66,7 +66,8 @@ def repeatable(seed: int) -> Iterator[None]:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.default_generator.manual_seed(seed)
             torch.set_num_threads(1)
-        stack.enter_context(parallel_config(n_jobs=1))  # under Dask, the default is all workers
+        # On a Dask worker, a forest would otherwise add up its trees in threads, in any order.
+        stack.enter_context(parallel_config(backend="sequential"))
         stack.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
         stack.enter_context(
             config_context(enable_metadata_routing=False, transform_output="default")
