@@ -10,7 +10,7 @@ execute:
   stderr_output: remove  # progress bars
 
 parse:
-  myst_enable_extensions: [dollarmath]
+  myst_enable_extensions: [deflist, dollarmath]
 
 sphinx:
   config:
@@ -37,6 +37,10 @@ sphinx:
     default_role: code
     html_static_path: [book/static]
     html_css_files: [book.css]
+    html_js_files: [tables.js, download.js]
+    # The copy button takes an example's code, without its prompts and outputs.
+    copybutton_prompt_text: '>>> |\.\.\. |\.\.\.$'
+    copybutton_prompt_is_regexp: true
     # Given an address, the build adds the Colab and repository buttons here.
     html_theme_options:
       # With the default search button, the menu button is dead on phones.

@@ -42,6 +42,7 @@ parts:
       - file: notebooks/own_data
   - caption: Reference
     chapters:
+      - file: book/glossary
       - file: book/related
       - file: book/coverage
       - file: book/differences

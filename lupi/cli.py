@@ -81,9 +81,10 @@ def _parser() -> argparse.ArgumentParser:
     book.add_argument("--out", type=Path, default=Path("_build"), help="folder (%(default)s)")
     book.add_argument(
         "--mode",
-        choices=("check", "full"),
+        choices=("check", "quick", "full"),
         default="check",
-        help="re-check the records (the default), or compute every study into lupi-results",
+        help="re-check the records (the default), draw a small run of each study beside them, "
+        "or compute every study into lupi-results",
     )
     book.add_argument(
         "--repository",

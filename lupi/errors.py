@@ -1,6 +1,7 @@
 """Errors whose message is the whole story, so the command line prints no traceback; warnings."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 
 
 class LupiError(Exception):
@@ -33,8 +34,10 @@ class MinusOneWarning(UserWarning):
 
 def look_up(name: object, known: Collection[str], kind: str) -> str:
     """Return the known spelling of a name, whatever its letter case and its hyphens."""
-    spellings = {each.replace("_", "-"): each for each in known}
+    spellings = {each.lower().replace("_", "-"): each for each in known}
     typed = str(name).strip().lower().replace("_", "-").replace(" ", "-")
     if typed not in spellings:
-        raise InputError(f"There is no {kind} {name!r}. Choose among {', '.join(known)}.")
+        nearest = get_close_matches(typed, spellings, n=1)
+        hint = f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""
+        raise InputError(f"There is no {kind} {name!r}.{hint} Choose among {', '.join(known)}.")
     return spellings[typed]

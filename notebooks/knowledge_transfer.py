@@ -9,102 +9,162 @@
 # %% [markdown]
 # # Knowledge transfer
 #
-# **If $z$ will be missing, can we predict it from $x$ and use the prediction?** We can, and on generated data it
-# helps when $z$ is easier to learn than the label. Of three small tables it helps an SVM on one, and there a linear SVM without
-# $z$ gains at least as much. We could not try the data on which its authors report their gain.
+# **If $z$ will be missing, can we predict it from $x$ and use the prediction?** We can. On generated data, that helps when $z$ is easier
+# to learn than the label. We also try it on three small tables, where it helps a support vector machine (SVM) on one. Even there, a simpler
+# SVM that never sees $z$ gains at least as much. We could not try the data on which the method's authors report their gain.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "knowledge-transfer": {
+        "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
+        # "sizes": [45, 70],  # training rows
+        # "tasks": ["wine", "ring"],
+        # "seeds": 6,
+    },
+}
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
 from IPython.display import Markdown
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.svm import SVC
 
 from lupi.evaluation.evidence import interval
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.pages import knowledge_transfer as page
 from lupi.replication.book.text import points
 from lupi.replication.claims.knowledge_transfer import CONTROLS, many_rows
 from lupi.replication.claims.svm_plus import TASKS
-from lupi.replication.data.svm_tables import NAMES
 
 plots.use_style()
-chapter = Chapter("knowledge_transfer", mode, device)
+chapter = Chapter("knowledge_transfer", mode, device, settings)
 errors = many_rows(chapter.load("knowledge-transfer"))
+chapter.show_own_runs()
 
 # %% [markdown]
 # ## The method
 #
-# [SVM+](svm_plus.ipynb) is the first of two mechanisms in Vapnik and Izmailov (2015). The second, which they call **knowledge transfer**, has three steps.
+# Vapnik and Izmailov (2015) describe two ways to use the privileged features $z$. We have met the first, [SVM+](svm_plus.ipynb). The second is
+# perhaps the first idea that anyone has: if $z$ will be missing, estimate it. They call it **knowledge transfer**, and it has three steps.
 #
-# 1. Choose some functions of $z$ that hold what the teacher knows.
-# 2. Regress each of them on $x$. This gives functions $\phi_1(x), \dots, \phi_k(x)$, which need no $z$.
-# 3. Train an ordinary SVM on $x$ with the $\phi_j(x)$ as extra columns.
+# 1. Choose some functions of $z$ that hold what a teacher, a model that sees $z$, would know.
+# 2. Fit a regression from $x$ to each of them. This gives estimates $\phi_1(x), \dots, \phi_k(x)$, which can be computed without $z$.
+# 3. Train an ordinary SVM on $x$, with the estimates as extra columns.
 #
-# We try two of their suggestions for the first step. The simple one is the **columns** of $z$ themselves. The other starts from an SVM that is trained on $z$. Its
-# rule is a weighted sum of kernel values $K^*(u_j, z)$, each of which says how similar $z$ is to one support vector $u_j$. They call these
-# similarities **frames**.
+# We try two of their suggestions for the first step. The simple one is to take the **columns** of $z$ as they are. The other starts from an SVM
+# that is trained on $z$. Such an SVM decides by comparing a new $z$ with a few of its training rows, the support vectors $u_j$. Each comparison is
+# a kernel value $K^*(u_j, z)$, which is large when the two are alike. The authors call these similarities **frames**, and estimate them from $x$.
 #
-# The extra columns are functions of $x$, so they cannot raise the ceiling. The authors' hope is that each of them is only a fragment of the teacher's rule, and can
-# therefore be learnt with a simpler model than the whole rule needs. They expect no gain from regressing the teacher's one final score.
-#
-# [The library](../book/library.md) has the version with $z$'s columns as an estimator, `KnowledgeTransferClassifier`.
+# The extra columns are functions of $x$. So they cannot raise the **ceiling**, the score of the best possible rule on $x$. Why should they help at all?
+# The authors' hope is that each is only a fragment of the teacher's rule, and that a fragment can be learnt with a simpler model than the whole rule
+# needs. For the same reason, they expect no gain from estimating the teacher's one final score.
 #
 # ## A case that suits it
 #
-# The smallest example that we could build gains for another reason, which is ours and not theirs: an exact number tells more about a row than a noisy label does.
-# In these generated rows, $z$ is a smooth function of $x$, measured exactly. The label is its sign, after much noise.
-
+# The smallest example that we could build gains for another reason, which is ours and not theirs: an exact number tells more about a row than a
+# noisy label does. In these generated rows, $z$ is a smooth function of $x$, measured exactly. The label is its sign, after much noise has been added.
 
 # %%
+import numpy as np
+
+
 def draw(n, rng):
     x = rng.normal(size=(n, 4))
-    z = np.sin(x[:, :1] + x[:, 1:2]) + x[:, 2:3] * x[:, 3:4] / 2
-    return x, z, np.sign(z[:, 0] + 0.7 * rng.normal(size=n))
+    z = np.sin(x[:, 0] + x[:, 1]) + x[:, 2] * x[:, 3] / 2
+    y = np.sign(z + 0.7 * rng.normal(size=n))
+    return x, z, y
+
+
+# %% [markdown]
+# Here is the method, in its version with columns. The regression is a kernel ridge regression, which fits a smooth curve of any shape. The SVM judges
+# rows by their distance, in which one new column would count for little beside the four of $x$, so we multiply that column by 3.
+
+# %%
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.svm import SVC
+
+
+def smooth_curve():
+    return KernelRidge(kernel="rbf", gamma=0.15, alpha=0.01)
 
 
 def transfer(x, z, y):
-    regression = KernelRidge(kernel="rbf", gamma=0.15, alpha=0.01).fit(x, z)
+    """Train with z, and return a rule that needs only x."""
+    centre, spread = x.mean(axis=0), x.std(axis=0)
+    regression = smooth_curve().fit((x - centre) / spread, (z - z.mean()) / z.std())
 
     def extended(rows):
-        # Three times the estimate, so that one column counts beside the four of x.
-        return np.hstack([rows, 3 * regression.predict(rows)])
+        estimate = regression.predict((rows - centre) / spread)
+        return np.column_stack([rows, 3 * estimate])
 
     svm = SVC().fit(extended(x), y)
     return lambda rows: svm.predict(extended(rows))
 
 
+# %% [markdown]
+# [The library](../book/library.md) has this method as an estimator. Given the same regression and the same SVM, it should make the same predictions.
+
+# %%
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from lupi import KnowledgeTransferClassifier
+
 rng = np.random.default_rng(0)
 new_x, _, new_y = draw(2000, rng)
-wrong = {"transfer": [], "transfer, shuffled z": []}
-wrong |= {f"SVM, C = {C}": [] for C in (0.3, 1, 3, 10)}
-for _ in range(50):
-    x, z, y = draw(80, rng)
-    rules = [transfer(x, z, y), transfer(x, rng.permutation(z), y)]
-    rules += [SVC(C=C).fit(x, y).predict for C in (0.3, 1, 3, 10)]
-    for error_rates, rule in zip(wrong.values(), rules, strict=True):
-        error_rates.append(np.mean(rule(new_x) != new_y))
-for name, error_rates in wrong.items():
-    print(f"{name:21} test error {interval(error_rates)}")
+x, z, y = draw(80, rng)
+
+last_times_3 = FunctionTransformer(lambda columns: columns * [1, 1, 1, 1, 3])
+model = KnowledgeTransferClassifier(
+    make_pipeline(last_times_3, SVC()), smooth_curve()
+)
+model.fit(x, y, privileged=z)
+agreeing = np.sum(model.predict(new_x) == transfer(x, z, y)(new_x))
+print(f"the two agree on {agreeing:,} of {len(new_x):,} new rows")
 
 # %% [markdown]
-# Transfer beats the SVM at each of these values of $C$, and with $z$ shuffled it does not. Eighty exact values of $z$ pin the boundary down better than
-# eighty noisy signs.
+# Does it help? We draw 50 training sets of 80 rows, and compare it with two rivals. One is the SVM on $x$ alone, at four values of $C$, the cost
+# that it pays for a training error. The other is a **placebo**: the same method, with the values of $z$ dealt out to the rows at random. The placebo has an
+# extra column too, but one that knows nothing. Each mean is followed by its 95% interval.
+
+# %%
+training_sets = [draw(80, rng) for _ in range(50)]
+
+
+def test_errors(fit):
+    """The test error of a method, for each of the training sets."""
+    rules = [fit(x, z, y) for x, z, y in training_sets]
+    return np.array([np.mean(rule(new_x) != new_y) for rule in rules])
+
+
+wrong = {
+    "transfer": test_errors(transfer),
+    "shuffled z": test_errors(lambda x, z, y: transfer(x, rng.permutation(z), y)),
+}
+for C in (0.3, 1, 3, 10):
+    wrong[f"SVM, C = {C}"] = test_errors(
+        lambda x, z, y, C=C: SVC(C=C).fit(x, y).predict
+    )
+for name, error_rates in wrong.items():
+    print(f"{name:13} {interval(error_rates)}")
+
+# %% [markdown]
+# Knowledge transfer has a lower error than the SVM at each of these values of $C$, and its placebo does not. Eighty exact values of $z$ pin the boundary
+# down better than eighty noisy signs.
 #
 # ## On three tables
 #
-# Vapnik and Izmailov classify objects in aerial video, with 15 regular and 116 privileged features. With their largest training set, of 192 rows, transfer
+# Vapnik and Izmailov classify objects in aerial video, with 15 regular and 116 privileged features. With their largest training set, of 192 rows, the method
 # closes almost 70% of the gap between an SVM on $x$ and one that sees the privileged features. They find the effect to grow with the rows.
 #
-# We do not have that data, so we use [the three tables of the SVM+ chapter](svm_plus.ipynb#the-learning-curves), with the same training sets, and look at the larger half of their sizes.
-# The columns are standardised, and the kernels Gaussian. Each regression is a kernel ridge regression, whose penalty is chosen by leaving one row out. $C$ is chosen by five-fold validation.
+# We do not have that data. So we use [the three tables of the SVM+ chapter](svm_plus.ipynb#the-learning-curves), Ionosphere, Ring and Wine, in each of which some
+# columns play the part of $z$. We take the same training sets, and since the effect should grow with the rows, we look at the larger half of their sizes.
+# The columns are standardised, and the kernels Gaussian. Each regression's penalty is chosen by leaving out one row at a time, and $C$ by five-fold cross-validation.
 #
-# The placebos put shuffled $z$, random numbers or $x$ itself in the place of $z$. After a first run showed a gain on Wine, we also added a linear SVM on $x$.
+# There are three placebos, which put shuffled $z$, random numbers or $x$ itself in the place of $z$. After a first run showed a gain on Wine, we also added a linear SVM on $x$.
 # It takes no part in the verdict, since the authors compare SVMs with the same kernel.
+#
+# The figure shows each model's **lead** over the Gaussian SVM on $x$, which is how much lower its test error is. Further right is better.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "How much lower each test error is than that of the Gaussian SVM on x, averaged over the larger half of the training sizes. Paired 95% intervals from 20 seeds. The first row cannot be deployed. An arrow marks a value that is off the scale."}, "image": {"alt": "Three dot plots. On Ionosphere, seeing z gains nothing and transfer loses a little. On Ring, seeing z gains much and transfer nothing. On Wine, seeing z, both forms of transfer and the linear SVM all gain, and the placebos do not."}}
 arms = ["svm_xz", "transfer", "frames", "transfer_shuffled", "frames_shuffled"]
@@ -112,27 +172,19 @@ arms += ["transfer_random", "transfer_self", "svm_linear"]
 leads = {
     task: {arm: errors.gain("svm", arm, task=task) for arm in arms} for task in TASKS
 }
-figure, axes = plt.subplots(1, 3, sharey=True, sharex=True, figsize=(7.5, 3.4))
-plots.forests(axes, {NAMES[task]: leads[task] for task in TASKS}, "lead over the SVM")
-for ax, task in zip(axes, TASKS, strict=True):
-    ax.set_xlim(-0.04, 0.07)
-    if (linear := leads[task]["svm_linear"].mean) < -0.04:
-        ax.text(
-            -0.039, len(arms) - 1, f"← −{-linear:.2f}", va="center", fontsize="small"
-        )
-plt.show()
+page.draw_leads(leads)
 
 # %% tags=["remove-input"]
 ionosphere, ring, wine = (leads[task] for task in TASKS)
 Markdown(f"""
-The three tables give three different answers.
+The three tables give three different answers. A point is one hundredth of the error rate.
 
-- **On Ionosphere there is nothing to transfer.** Even with the true $z$ at prediction, the SVM gains {points(ionosphere["svm_xz"].mean)} points. The method's authors ask for a better teacher than that.
-- **On Ring the teacher is better, but $x$ cannot follow.** The true $z$ gains {points(ring["svm_xz"].mean)} points. Its columns are drawn independently of those of $x$, given the class, so $x$
-  says no more of them than it already says of the label.
-- **On Wine it works.** The columns gain {points(wine["transfer"].mean)} points and the frames {points(wine["frames"].mean)}, of the {points(wine["svm_xz"].mean)} that the true $z$ would give. No placebo comes near.
-  So $z$ has helped this SVM. But a linear SVM on $x$ alone gains {points(wine["svm_linear"].mean)} points, and neither form of transfer beats it.
-  The Gaussian kernel, whose width we did not tune, suits this table less well, and that left the room.
+- **On Ionosphere there is nothing to transfer.** Even with the true $z$ at prediction, the SVM leads by {points(ionosphere["svm_xz"].mean)} points. The method's authors ask for a better teacher than that.
+- **On Ring the teacher is better, but $x$ cannot follow.** With the true $z$, the SVM leads by {points(ring["svm_xz"].mean)} points. But within each class, the columns of $z$ are drawn independently of those of $x$.
+  So $x$ can predict $z$ only by predicting the class, which is the task that we started with.
+- **On Wine it works.** The columns lead by {points(wine["transfer"].mean)} points and the frames by {points(wine["frames"].mean)}, of the {points(wine["svm_xz"].mean)} that the true $z$ would give. No placebo comes near.
+  So $z$ has helped this SVM. But a linear SVM on $x$ alone leads by {points(wine["svm_linear"].mean)} points, and neither version of the method beats it.
+  The Gaussian kernel, whose width we did not tune, suits this table less well than a linear one. That is what left room for $z$ to help.
 """)
 
 # %% [markdown]
@@ -163,11 +215,86 @@ chapter.verdicts()
 # - Predicting $z$ can help if $z$ is informative, $x$ can predict it, and it is easier to learn than the label. Two of our three tables fail one of the first two.
 # - A gain that beats every placebo may still be had more cheaply. Try another kind of model of $x$ first.
 #
-# **Try it.** In the generated case, add noise to the $z$ that `transfer` is given. How much does it take to lose the gain?
+# ## Exercises
+#
+# ### 1. A noisy z
+#
+# In the generated case, $z$ was exact. Add noise to the $z$ that `transfer` is given, with a standard deviation of 0.3, 0.7 and 1.5. The labels
+# have noise of 0.7. Predict first: at which level is the lead over the SVM with $C = 1$ gone?
+
+# %% [markdown]
+# #### Solution
+
+# %%
+lead_at_noise = {}
+for noise in (0, 0.3, 0.7, 1.5):
+    with_noise = test_errors(
+        lambda x, z, y, s=noise: transfer(x, z + s * rng.normal(size=len(z)), y)
+    )
+    lead_at_noise[noise] = interval(wrong["SVM, C = 1"] - with_noise)
+    print(f"noise {noise:<4} lead {lead_at_noise[noise]:+.3f}")
+
+# %% [markdown]
+# The lead is gone by the time that $z$ is as noisy as the label. It goes that fast partly because our regression has almost no penalty. That suits exact
+# values, but it follows the noise in others.
+
+# %% [markdown]
+# ### 2. Linear all the way
+#
+# Suppose that the regressions are linear, and so is the final classifier. Show that the extra columns allow no rule that $x$ alone did not allow. Can they
+# change the fitted rule all the same?
+
+# %% [markdown]
+# #### Solution
+#
+# The estimates are $\phi(x) = A x$ for some matrix $A$. A linear rule on the extended row is
+#
+# $$
+# w \cdot x + v \cdot A x = (w + A^\top v) \cdot x ,
+# $$
+#
+# which is a linear rule on $x$. Without a penalty, the best such rule is the same with the columns as without them. But a penalty on $\lVert w \rVert^2 + \lVert v \rVert^2$
+# makes the directions in $A$ cheaper than the others, since their weight can be split between $w$ and $v$. So $z$ can still steer a penalised model.
+
+# %%
+from sklearn.linear_model import LinearRegression, Ridge
+
+x, z, y = training_sets[0]
+both = np.column_stack([x, LinearRegression().fit(x, z).predict(x)])
+change = {}
+for name, rule in {"no penalty": LinearRegression(), "penalty": Ridge(100)}.items():
+    with_column, without = rule.fit(both, y).predict(both), rule.fit(x, y).predict(x)
+    change[name] = np.abs(with_column - without).max()
+    print(f"{name:11} largest change {change[name]:.3f}")
+
+# %% [markdown]
+# ### 3. More rows
+#
+# Vapnik and Izmailov find the effect to grow with the rows. What do you expect in the generated case, with 20, 80 and 640 training rows? Think of
+# what the SVM on $x$ can learn by itself at each size.
+
+# %% [markdown]
+# #### Solution
+
+# %%
+lead_at_size = {}
+for n in (20, 80, 640):
+    differences = []
+    for _ in range(20):
+        x, z, y = draw(n, rng)
+        error_alone = np.mean(SVC().fit(x, y).predict(new_x) != new_y)
+        differences.append(error_alone - np.mean(transfer(x, z, y)(new_x) != new_y))
+    lead_at_size[n] = interval(differences)
+    print(f"{n:3} rows  lead {lead_at_size[n]:+.3f}")
+
+# %% [markdown]
+# Here the lead shrinks as the rows grow. Both models approach the same ceiling, so a lead cannot keep growing for ever. It can grow for a while, as it did for
+# the authors, if the regressions need rows of their own before they are of use.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
-with_z, shuffled, *plain = (np.array(error_rates) for error_rates in wrong.values())
+assert agreeing == len(new_x)
+with_z, shuffled, *plain = wrong.values()
 assert all(interval(error_rates - with_z).low > 0.01 for error_rates in plain)
 assert shuffled.mean() > min(error_rates.mean() for error_rates in plain)
 assert ionosphere["svm_xz"].low < 0 and ring["svm_xz"].low > 0.05
@@ -175,3 +302,6 @@ for method, controls in CONTROLS.items():
     assert max(ionosphere[method].mean, ring[method].mean) < 0 < wine[method].low
     assert all(wine[arm].mean < wine[method].mean / 3 for arm in controls)
     assert wine["svm_linear"].mean >= wine[method].mean
+assert lead_at_noise[0.7].mean < 0 < lead_at_noise[0].low
+assert change["no penalty"] < 1e-9 and change["penalty"] > 0.01
+assert lead_at_size[640].high < lead_at_size[80].low

@@ -23,6 +23,13 @@ class Address(NamedTuple):
     commit: str | None
 
     @property
+    def site(self) -> str:
+        """Where GitHub Pages serves the repository's book."""
+        owner, name = self.url.split("/")[-2:]
+        host = f"{owner.lower()}.github.io"
+        return f"https://{host}" if name.lower() == host else f"https://{host}/{name}"
+
+    @property
     def for_pip(self) -> str:
         return f"git+{self.url}" + (f"@{self.commit}" if self.commit else "")
 

@@ -4,16 +4,19 @@ import shutil
 import time
 from pathlib import Path
 
+import jupytext
 import yaml
 from joblib import Parallel, cpu_count, delayed
 
 from lupi.nets import resolve_device
 from lupi.replication.book import colab
 from lupi.replication.book.address import Address, find_address
+from lupi.replication.book.download import offer_downloads
 from lupi.replication.book.execute import execute
 from lupi.replication.book.folder import fresh_source, publish
 from lupi.replication.book.front import generated_pages
 from lupi.replication.book.manuscript import MANUSCRIPT, build_wheel, chapters, run_python
+from lupi.replication.book.solutions import fold_for_the_page
 from lupi.replication.runs.results import USER_RESULTS
 
 MAX_CHAPTERS_AT_ONCE = 4
@@ -33,7 +36,11 @@ def build(
         for name, text in {**pages, "colab": colab.instructions(origin)}.items():
             (source / "generated" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
         print("Typesetting", flush=True)
+        executed = {path.stem: jupytext.read(path) for path in source.glob("notebooks/*.ipynb")}
+        for name, notebook in executed.items():
+            jupytext.write(fold_for_the_page(notebook), source / "notebooks" / f"{name}.ipynb")
         _typeset(source)
+        offer_downloads(executed, source, address)
         publish(source / "_build" / "html", out)
     return out / "html" / "index.html"
 

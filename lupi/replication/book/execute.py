@@ -45,13 +45,16 @@ def _make_portable(notebook: Any, mode: str, device: str) -> None:
         cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.tags
     ]
     [parameters] = (cell for cell in notebook.cells if "parameters" in cell.metadata.tags)
-    parameters.source = f'mode = "{mode}"\ndevice = "{device}"'
+    for name, value in {"mode": mode, "device": device}.items():
+        parameters.source = re.sub(
+            rf'^{name} = "\w+"', f'{name} = "{value}"', parameters.source, flags=re.MULTILINE
+        )
     del notebook.metadata["papermill"]  # it names this machine's folders
     notebook.metadata["accelerator"] = "GPU"  # what Colab then starts
 
 
 def statuses(notebook: Any) -> dict[str, str]:
-    """Return "rechecked", "unchecked", "computed" or "kept" for each study in a notebook."""
+    """Return what became of each study in a notebook, such as "rechecked"."""
     outputs = (output for cell in notebook["cells"] for output in cell.get("outputs", ()))
     notes = (output.get("metadata", {}).get("lupi") for output in outputs)
     return {note["study"]: note["status"] for note in notes if note}

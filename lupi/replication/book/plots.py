@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from lupi.evaluation.evidence import Interval
@@ -100,6 +101,10 @@ ARMS = {
 PUBLISHED: dict[str, Any] = {"marker": "D", "markersize": 6.5, "fillstyle": "none", "ls": "none"}
 
 
+def looks(*arms: str) -> dict[str, Look]:
+    return {arm: ARMS[arm] for arm in arms}
+
+
 def use_style() -> None:
     style.use(Path(__file__).with_name("lupi.mplstyle"))
 
@@ -164,11 +169,17 @@ def log_axis(ax: Axes, ticks: Sequence[float], label: str) -> None:
 
 
 def log_y(ax: Axes) -> None:
-    """Make the vertical axis logarithmic, with plain numbers at 1 and 3 times the powers of ten."""
-    ax.set_yscale("log")
-    ax.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
-    ax.yaxis.set_major_formatter("{x:g}")
-    ax.minorticks_off()
+    plain_log(ax.yaxis)
+
+
+def plain_log(axis: Axis) -> None:
+    """Make an axis logarithmic, with plain numbers at 1, 2 and 5 times the powers of ten."""
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+    low, high = sorted(axis.get_view_interval())
+    steps = (1, 2, 5) if high < 100 * low else (1, 3) if high < 3000 * low else (1,)
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
 
 
 def shades(count: int) -> list[Any]:

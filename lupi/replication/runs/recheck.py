@@ -31,6 +31,8 @@ def require_current(study: Study[S], record: Result) -> None:
     stored = {**record.provenance["settings"], **record.provenance["data"]}
     files = {file.name: file.sha256 for file in study.files(study.settings)}
     current = {**study.settings.model_dump(mode="json"), **files}
+    # A setting that is newer than the record takes its default, and the re-check tests that.
+    stored = {**study.settings.model_dump(mode="json"), **stored}
     if changed := sorted(
         name for name in stored | current if stored.get(name) != current.get(name)
     ):

@@ -1,17 +1,20 @@
 """A study's settings: typed, checked, and open to overrides typed on the command line."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from lupi.errors import LupiError
+from lupi.errors import LupiError, look_up
 
 T = TypeVar("T")
 
 
-def _split_commas(value: object) -> object:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+def _as_list(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return [value] if isinstance(value, Real) else value
 
 
 def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
@@ -20,7 +23,7 @@ def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
     return values
 
 
-ListOf = Annotated[tuple[T, ...], BeforeValidator(_split_commas), AfterValidator(_distinct)]
+ListOf = Annotated[tuple[T, ...], BeforeValidator(_as_list), AfterValidator(_distinct)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -32,8 +35,7 @@ class Settings(BaseModel):
     def override(self, changes: Mapping[str, Any]) -> Self:
         """Return a copy with `changes`, which may be text: {"sizes": "200,500"}."""
         known = type(self).model_fields
-        if unknown := [name for name in changes if name not in known]:
-            raise LupiError(f"There is no setting {unknown[0]!r}. Settings: {', '.join(known)}.")
+        changes = {look_up(name, known, "setting"): value for name, value in changes.items()}
         unset = {name: None for name, text in changes.items() if str(text).lower() == "none"}
         try:
             return self.model_validate({**self.model_dump(), **changes, **unset})

@@ -14,9 +14,10 @@ from sklearn.preprocessing import StandardScaler
 
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
-from lupi.evaluation.placebos import copy_of_x, shuffled
+from lupi.evaluation.placebos import copy_of_x
 from lupi.methods.distillation import DistillationClassifier
 from lupi.replication.data import pools
+from lupi.replication.data.quality import degraded
 from lupi.replication.runs.settings import ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
@@ -82,11 +83,6 @@ def with_both_classes_first(pool: Dataset) -> Dataset:
     """Move a few rows of each class to the front, so that the smallest sample can be tuned on."""
     first = np.concatenate([np.flatnonzero(pool.y == label)[:INNER_FOLDS] for label in (0, 1)])
     return pool.take(np.concatenate([first, np.setdiff1d(np.arange(len(pool.y)), first)]))
-
-
-def degraded(x: Array, z: Array, quality: float, rng: np.random.Generator) -> Array:
-    """Mix z with another row's, to this correlation with itself. At 0 it is shuffled z."""
-    return np.asarray(quality * z + np.sqrt(1 - quality**2) * shuffled(x, z, rng))
 
 
 def logistic() -> Any:

@@ -17,7 +17,8 @@ from lupi.datasets.dataset import Dataset, Split
 from lupi.methods.knowledge_transfer import TunedKernelRidge
 from lupi.replication.arms import KNOWLEDGE_TRANSFER, SVM
 from lupi.replication.data import svm_tables
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
@@ -43,6 +44,7 @@ class TransferSettings(Settings):
     sizes: ListOf[Size] | None = None
     seeds: PositiveInt = 20
     costs: ListOf[PositiveFloat] = (100, 10, 1, 0.1)
+    z_quality: Fraction = 1.0
 
 
 def with_regressions(rows: Dataset, kernel: str, C: float) -> Decision:
@@ -67,6 +69,7 @@ def with_frames(rows: Dataset, kernel: str, C: float) -> Decision:
 
 
 def _arms(settings: TransferSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    rows = with_quality(rows, settings.z_quality, cell)
     split = draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data")).standardised()
     methods: dict[str, tuple[Method, str]] = {
         SVM: (svm, "rbf"),

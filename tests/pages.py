@@ -1,0 +1,31 @@
+"""What a browser can find wrong with a page of the book."""
+
+# Everything in the article that scrolls sideways, is clipped, or sticks out of the article.
+CUT_OFF = """() => {
+    const article = document.querySelector("article"), edge = article.getBoundingClientRect();
+    const isCutOff = (node) => {
+        const box = node.getBoundingClientRect(), style = getComputedStyle(node);
+        if (!node.checkVisibility() || box.width <= 1) return false;
+        const clips = style.overflowX !== "visible" && node.scrollWidth > node.clientWidth + 1;
+        return clips || box.right > edge.right + 1 || box.left < edge.left - 1;
+    };
+    const nodes = [...article.querySelectorAll("*")].filter(
+        (node) => !node.closest("mjx-assistive-mml, mjx-math *, svg *")
+    );
+    const found = nodes.filter(isCutOff);
+    const isOutermost = (node) => !found.some((other) => other !== node && other.contains(node));
+    const formulas = [...(window.MathJax?.startup?.document?.math ?? [])];
+    return found.filter(isOutermost).map((node) => {
+        const formula = formulas.find((item) => node.closest(".math")?.contains(item.typesetRoot));
+        const text = formula?.math ?? node.textContent;
+        const width = Math.max(node.scrollWidth, node.getBoundingClientRect().width);
+        return `${node.localName}, ${Math.round(width)} px: ${text.trim().slice(0, 90)}`;
+    });
+}"""
+
+
+def cut_off(page):
+    """Unfold every cell and solution, and return what does not fit."""
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    page.evaluate("() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    return page.evaluate(CUT_OFF)
