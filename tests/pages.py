@@ -1,5 +1,10 @@
 """What a browser can find wrong with a page of the book."""
 
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
 # Everything in the article that scrolls sideways, is clipped, or sticks out of the article.
 CUT_OFF = """() => {
     const article = document.querySelector("article"), edge = article.getBoundingClientRect();
@@ -29,3 +34,18 @@ def cut_off(page):
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
     page.evaluate("() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
     return page.evaluate(CUT_OFF)
+
+
+def dead_links(page):
+    """Return the links within the book whose file, or whose anchor in that file, is missing."""
+    links = page.locator("a[href]").evaluate_all("links => links.map(link => link.href)")
+    return sorted({link for link in links if link.startswith("file:") and not _leads_on(link)})
+
+
+@cache
+def _leads_on(link):
+    parts = urlsplit(link)
+    path = Path(url2pathname(parts.path))
+    if not path.is_file():
+        return False
+    return not parts.fragment or f' id="{unquote(parts.fragment)}"' in path.read_text("utf-8")

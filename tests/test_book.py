@@ -1,22 +1,29 @@
 """The regression run: every chapter through papermill, the build, and the pages in a browser."""
 
+import doctest
 import json
 import re
 import shutil
+from itertools import pairwise
 
+import nbformat
+import papermill
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from lupi.cli import main
 from lupi.datasets.files import find
+from lupi.replication.book.chapter import own_runs
 from lupi.replication.book.execute import statuses
+from lupi.replication.book.findings import FINDINGS
 from lupi.replication.book.manuscript import MANUSCRIPT, chapters
 from lupi.replication.claims import scoreboard
 from lupi.replication.studies import STUDIES, load_study
+from tests.pages import cut_off, dead_links
 
 PROSE = sorted(path.stem for path in MANUSCRIPT.glob("book/*.md"))
 PAGES = [f"book/{name}" for name in PROSE] + [f"notebooks/{path.stem}" for path in chapters()]
-PHONE = {"width": 375, "height": 740}
+PHONE, DESK = {"width": 390, "height": 740}, {"width": 1280, "height": 800}
 RAW_MARKUP = r"\$|\*\*|\| ?---|```|\]\(|\\[a-zA-Z]{2,}|\{[a-z-]+\}|<IPython|\bnan\b|np\.float"
 PROSE_TEXT = """() => {
     const article = document.querySelector("article").cloneNode(true);
@@ -60,10 +67,11 @@ def open_page(browser, book):
     page.route(re.compile(r"^(?!file:|data:)"), refuse)
     page.on("requestfailed", lambda request: problems.append(f"failed: {request.url}"))
     page.on("pageerror", lambda error: problems.append(f"script: {error}"))
+    page.on("console", lambda line: line.type == "error" and problems.append(line.text))
 
-    def go(name, viewport=None):
-        if viewport:
-            page.set_viewport_size(viewport)
+    def go(name, screen=DESK, theme="light"):
+        page.set_viewport_size(screen)
+        page.emulate_media(color_scheme=theme)
         page.goto((book / "html" / f"{name}.html").as_uri())
         page.evaluate("() => window.MathJax?.startup?.promise")
         return page
@@ -102,8 +110,24 @@ def test_a_downloaded_chapter_installs_first_and_has_one_cell_of_parameters(book
         text = (book / "html/_sources/notebooks" / f"{script.stem}.ipynb").read_text("utf-8")
         cells = ["".join(cell["source"]) for cell in json.loads(text)["cells"]]
         assert wheel.name in cells[0]
-        assert sum('mode = "check"\ndevice' in cell for cell in cells) == 1
+        assert sum(cell.startswith('mode = "check"') for cell in cells) == 1
         assert str(book) not in text
+
+
+@pytest.mark.parametrize("script", chapters(), ids=lambda script: script.stem)
+def test_a_downloaded_chapter_stands_alone(script, book):
+    path = book / "html/_sources/notebooks" / f"{script.stem}.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    outputs = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", ())]
+    prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+    prose += [data.get("text/markdown", "") for data in outputs]
+    assert re.findall(r"\]\((?!https://)[^)]*\)|<details", "\n".join(prose)) == []
+    for cell, following in pairwise(notebook.cells):
+        if any("image/png" in output.get("data", {}) for output in cell.get("outputs", ())):
+            assert following.source == f"**Figure.** {cell.metadata.mystnb.figure.caption}"
+    folded = [cell for cell in notebook.cells if cell.metadata.get("jp-MarkdownHeadingCollapsed")]
+    assert len(folded) == script.read_text(encoding="utf-8").count("#### Solution")
 
 
 def test_without_an_address_the_book_offers_its_wheel_and_no_button(book, open_page):
@@ -120,6 +144,7 @@ def test_no_page_is_left_out_of_these_tests(book):
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_renders(name, open_page):
     page = open_page(name)
+    assert dead_links(page) == []
     assert "Traceback" not in page.inner_text("article")
     assert re.findall(f".{{0,30}}(?:{RAW_MARKUP}).{{0,30}}", page.evaluate(PROSE_TEXT)) == []
     formulas, images = page.locator("article .math"), page.locator("article img")
@@ -134,15 +159,91 @@ def test_a_page_renders(name, open_page):
         assert " " in image.get_attribute("alt")  # the default is the file's name
 
 
+@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("screen", [PHONE, DESK], ids=["phone", "desk"])
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_fits_a_phone_and_its_menu_opens(name, open_page):
-    page = open_page(name, PHONE)
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    link = page.locator("nav.bd-links a", has_text="Bibliography")
-    expect(link).not_to_be_in_viewport()
-    page.locator("button.primary-toggle:visible").click()
-    link.scroll_into_view_if_needed()
-    expect(link).to_be_in_viewport()
+def test_nothing_is_cut_off(name, screen, theme, open_page):
+    page = open_page(name, screen, theme)
+    assert page.locator("html").get_attribute("data-theme") == theme
+    assert cut_off(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= screen["width"]
+    if screen == PHONE:
+        link = page.locator("nav.bd-links a", has_text="Bibliography")
+        expect(link).not_to_be_in_viewport()
+        page.locator("button.primary-toggle:visible").click()
+        link.scroll_into_view_if_needed()
+        expect(link).to_be_in_viewport()
+
+
+def test_a_wide_formula_and_a_dead_link_would_be_noticed(open_page):
+    page = open_page("notebooks/appendix_a", PHONE)
+    page.locator("div.math mjx-math").first.evaluate("math => math.style.paddingLeft = '400px'")
+    page.locator("article p a.reference").first.evaluate("link => link.hash = 'nowhere'")
+    page.locator("article p a.reference").last.evaluate("link => link.href = 'nowhere.html'")
+    assert len(cut_off(page)) == 1 and len(dead_links(page)) == 2
+
+
+def test_a_table_that_is_too_wide_names_its_columns_in_each_row(open_page):
+    for screen, is_named in [(PHONE, True), (DESK, False)]:
+        row = open_page("book/index", screen).locator("#the-scoreboard tbody tr").first
+        assert ("Measured:" in row.inner_text()) == is_named
+
+
+@pytest.mark.parametrize("script", chapters(), ids=lambda script: script.stem)
+def test_solutions_are_folded_with_their_code(script, open_page):
+    exercises = open_page(f"notebooks/{script.stem}").locator("#exercises > section").all()
+    assert len(exercises) >= 2
+    for exercise in exercises:
+        output = exercise.locator("details.solution .cell_output").first
+        expect(output).to_be_hidden()
+        exercise.locator("details.solution > summary").click()
+        expect(output).to_be_visible()
+
+
+@pytest.mark.parametrize("name", ["book/library", "book/compare", "book/audit"])
+def test_an_example_is_copied_as_code_that_runs(name, open_page):
+    page = open_page(name)
+    page.evaluate("addEventListener('copy', event => window.copied = event.target.value)")
+    examples, namespace = page.locator("div.highlight", has_text=">>>").all(), {}
+    assert examples
+    for example in examples:
+        example.locator("button.copybtn").dispatch_event("click")
+        code = page.evaluate("window.copied")
+        statements = doctest.DocTestParser().get_examples(example.locator("pre").inner_text())
+        assert code.split() == "".join(each.source for each in statements).split()
+        compile(code, name, "exec")
+    exec(code, namespace)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("synthetic", {"synthetic": {"seeds": 3, "z_quality": 0.2, "temperature": 3}}),
+        ("appendix_a", {"appendix-a": {"seeds": 3, "sigma": 3}}),
+    ],
+)
+def test_a_chapter_downloaded_from_disk_runs_in_quick_mode_with_no_data(
+    name, settings, open_page, folders, tmp_path
+):
+    page, notebook = open_page(f"notebooks/{name}"), tmp_path / f"{name}.ipynb"
+    page.locator(".dropdown-download-buttons > button").hover()
+    with page.expect_download() as started:
+        page.locator("a.btn-download-source-button").dispatch_event("click")
+    assert started.value.suggested_filename == notebook.name
+    started.value.save_as(notebook)
+
+    parameters = {"mode": "quick", "settings": settings}
+    run = papermill.execute_notebook(notebook, None, parameters, cwd=tmp_path, progress_bar=False)
+    assert statuses(run) == dict.fromkeys(own_runs(name), "own")
+    outputs = [output for cell in run.cells for output in cell.get("outputs", ())]
+    assert json.dumps(outputs).count("Right: your run.") == len(own_runs(name))
+    assert "`seeds=3`" in json.dumps(outputs)
+
+
+def test_every_finding_links_to_a_section(open_page):
+    findings = open_page("book/index").locator("#what-we-found li")
+    links = findings.locator("a[href*='notebooks/'][href*='#']")
+    assert links.count() == findings.count() == len(FINDINGS)
 
 
 def test_the_front_page_shows_the_scoreboard_and_links_to_the_chapters(open_page):

@@ -4,6 +4,7 @@ import re
 import shutil
 from dataclasses import replace
 
+import jupytext
 import pytest
 from markdown_it import MarkdownIt
 
@@ -13,10 +14,11 @@ from lupi.errors import LupiError
 from lupi.replication.book import chapter as chapter_module
 from lupi.replication.book.build import build
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.findings import findings
+from lupi.replication.book.findings import findings, script_link
 from lupi.replication.book.folder import MARKER
 from lupi.replication.book.manuscript import MANUSCRIPT as CHECKOUT
 from lupi.replication.book.manuscript import chapters
+from lupi.replication.book.solutions import starts_solution
 from lupi.replication.book.text import plain, table
 from lupi.replication.studies import load_study
 
@@ -93,7 +95,7 @@ def test_full_mode_computes_afresh_and_keeps_what_it_has_finished(notes, tmp_pat
 
 
 def test_a_mistyped_mode_is_named():
-    with pytest.raises(LupiError, match="mode must be 'check' or 'full', got 'ful'"):
+    with pytest.raises(LupiError, match="mode must be 'check', 'quick' or 'full', got 'ful'"):
         Chapter("synthetic", "ful", "auto")
 
 
@@ -112,7 +114,20 @@ def test_every_chapter_is_in_the_book():
 
 
 def test_the_readme_gives_the_records_findings():
-    assert findings() in (CHECKOUT / "README.md").read_text(encoding="utf-8")
+    is_current = findings(link=script_link) in (CHECKOUT / "README.md").read_text(encoding="utf-8")
+    assert is_current, "Paste what `python -m lupi.replication.book.findings` prints."
+
+
+@pytest.mark.parametrize("script", chapters(), ids=lambda script: script.stem)
+def test_a_chapter_ends_with_exercises_whose_solutions_have_code(script):
+    *cells, checks = jupytext.read(script).cells
+    text = "\n".join(cell.source if cell.cell_type == "markdown" else "<code>" for cell in cells)
+    last_section = text.rsplit("\n## ", 1)[1]
+    title, *exercises = last_section.split("\n### ")
+    assert title.strip() == "Exercises" and 2 <= len(exercises) <= 4
+    assert all("<code>" in exercise.partition("\n#### Solution")[2] for exercise in exercises)
+    assert sum(map(starts_solution, cells)) == len(exercises)
+    assert checks.metadata.tags == ["remove-cell"]
 
 
 @pytest.mark.parametrize("page", ["README.md", "book/library.md", "book/data.md"])

@@ -17,6 +17,16 @@ from lupi.replication.book.manuscript import MANUSCRIPT, PACKAGE, build_wheel, c
 
 URL, WHEEL = "https://github.com/OWNER/NAME", "lupi-0-py3-none-any.whl"
 INTRODUCTION = chapters()[0]
+ONE_CHAPTER = """\
+# %% [markdown]
+# # One
+#
+# See [the front](../book/index.md#front).
+
+# %% tags=["parameters"]
+mode = "check"
+device = "auto"
+"""
 
 
 def git(folder, *arguments):
@@ -146,9 +156,9 @@ def test_with_an_address_the_button_opens_a_notebook_that_installs_from_it(clone
     (clone / "book" / "index.md").write_text("# Front\n```{include} ../generated/colab.md\n```\n")
     script = INTRODUCTION.read_text(encoding="utf-8")
     (clone / "notebooks" / "one.py").write_text(
-        script[: script.index('device = "auto"')] + 'device = "auto"\n', encoding="utf-8"
+        script[: script.index("# %% [markdown]")] + ONE_CHAPTER, encoding="utf-8"
     )
-    monkeypatch.setattr(build_module, "generated_pages", lambda statuses, folder: {})
+    monkeypatch.setattr(build_module, "write_generated", lambda target, statuses, folder: None)
     html = build_module.build(clone / "my böok [1]", "check", "cpu", URL, clone).parent
 
     notebook = "_sources/notebooks/one.ipynb"
@@ -156,6 +166,8 @@ def test_with_an_address_the_button_opens_a_notebook_that_installs_from_it(clone
     assert link in (html / "notebooks" / "one.html").read_text(encoding="utf-8")
     first_cell = "".join(json.loads((html / notebook).read_bytes())["cells"][0]["source"])
     assert f"git+{URL}@{git(clone, 'rev-parse', 'HEAD')}" in first_cell
+    published = "[the front](https://owner.github.io/NAME/book/index.html#front)"
+    assert published in (html / notebook).read_text(encoding="utf-8")
     assert (html / ".nojekyll").exists()
     assert "CC BY 4.0</a>" in (html / "book" / "index.html").read_text(encoding="utf-8")
     assert not list(html.rglob("*.whl"))

@@ -14,7 +14,7 @@ from lupi.replication.book.address import Address, find_address
 from lupi.replication.book.download import offer_downloads
 from lupi.replication.book.execute import execute
 from lupi.replication.book.folder import fresh_source, publish
-from lupi.replication.book.front import generated_pages
+from lupi.replication.book.front import write_generated
 from lupi.replication.book.manuscript import MANUSCRIPT, build_wheel, chapters, run_python
 from lupi.replication.book.solutions import fold_for_the_page
 from lupi.replication.runs.results import USER_RESULTS
@@ -32,9 +32,8 @@ def build(
         _copy_manuscript(source, manuscript, address)
         origin = address or build_wheel(source / "generated").name
         statuses = _run_chapters(chapters(manuscript), source / "notebooks", mode, device, origin)
-        pages = generated_pages(statuses, USER_RESULTS if mode == "full" else None)
-        for name, text in {**pages, "colab": colab.instructions(origin)}.items():
-            (source / "generated" / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
+        write_generated(source / "generated", statuses, USER_RESULTS if mode == "full" else None)
+        (source / "generated" / "colab.md").write_text(colab.instructions(origin), encoding="utf-8")
         print("Typesetting", flush=True)
         executed = {path.stem: jupytext.read(path) for path in source.glob("notebooks/*.ipynb")}
         for name, notebook in executed.items():

@@ -1,5 +1,6 @@
 """What lets a chapter run away from the book: its first cell, the buttons, and the instructions."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,8 @@ WHEEL_CHECK = """\
 
 def install_cell(origin: Address | str, script: Path) -> str:
     """Return the first cell of a chapter. `origin` is an address, or else the name of a wheel."""
-    extra = "[reference]" if 'solver="reference"' in script.read_text(encoding="utf-8") else ""
+    needs_cvxpy = re.search('import cvxpy|solver="reference"', script.read_text(encoding="utf-8"))
+    extra = "[reference]" if needs_cvxpy else ""
     if isinstance(origin, Address):
         return INSTALL.format(check="", requirement=f"lupi{extra} @ {origin.for_pip}")
     return INSTALL.format(check=WHEEL_CHECK.format(wheel=origin), requirement=f"./{origin}{extra}")

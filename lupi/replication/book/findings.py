@@ -1,12 +1,15 @@
-"""The main findings, as the front page and the README give them."""
+"""The main findings, as the front page and the README give them. Run it for the README's."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
+from myst_parser.mdit_to_docutils.base import default_slugify
 
 from lupi.replication.book.gain_maps import OTHER_TEACHERS, GainMap
+from lupi.replication.book.manuscript import MANUSCRIPT
 from lupi.replication.book.text import points
 from lupi.replication.claims import appendix_a, mnist, real_data, sarcos, spiral, svm_plus, tram
 from lupi.replication.runs.results import read_result
@@ -15,53 +18,43 @@ from lupi.replication.runs.scores import Scores
 CONFIRMED = "Provodin et al.'s finding, confirmed"
 
 
-def findings(folder: Path | None = None) -> str:
+class Finding(NamedTuple):
+    """Its text, from the tables of `studies`; the section that shows it; and who is credited."""
+
+    text: Callable[..., str]
+    studies: Sequence[str]
+    chapter: str
+    section: str
+    credit: str
+
+
+def page_link(finding: Finding) -> str:
+    return f"../notebooks/{finding.chapter}.ipynb#{default_slugify(finding.section)}"
+
+
+def script_link(finding: Finding) -> str:
+    """For the README, whose reader may have no built book: the heading's line in the script."""
+    script = f"notebooks/{finding.chapter}.py"
+    lines = (MANUSCRIPT / script).read_text(encoding="utf-8").splitlines()
+    return f"{script}#L{lines.index(f'# ## {finding.section}') + 1}"
+
+
+def findings(folder: Path | None = None, link: Callable[[Finding], str] = page_link) -> str:
     """Return them as a Markdown list, with figures from the results in `folder` or the records."""
-    # Each finding, the studies that it reads, and who is credited with it.
-    entries: list[tuple[Callable[..., str], list[str], str]] = [
-        (
-            _synthetic,
-            ["synthetic"],
-            "Lopez-Paz et al. found the gain and expected it to fade, and Provodin et al. measured "
-            "that; we confirm both.",
-        ),
-        (_mnist, ["mnist"], f"{CONFIRMED}."),
-        (
-            _sarcos,
-            ["sarcos"],
-            "Provodin et al. showed that it is not transfer; this cause is our finding.",
-        ),
-        (
-            _least_squares,
-            ["appendix-a"],
-            "Yang et al. found the gain, and Provodin et al. that it needs those rows; the exact "
-            "tie and the threshold are ours.",
-        ),
-        (_tram_end, ["tram"], f"{CONFIRMED}; we add the privileged head's answer."),
-        (_tram_penalty, ["tram-penalty"], "Ours."),
-        (_real_data, ["real-data"], f"{CONFIRMED}; the bound is ours."),
-        (
-            _svm_plus,
-            ["svm-plus", "svm-plus-digits"],
-            "Ours; Serra-Toro et al. tried random z before us.",
-        ),
-        (_spiral, ["spiral"], "Ours."),
-        (
-            _gain_maps,
-            ["gain-maps", "gain-controls"],
-            "Lopez-Paz et al. found this pattern on images; these tables and controls are ours.",
-        ),
-    ]
-    return "\n".join(
-        textwrap.fill(
-            f"{finding(*(read_result(study, folder).table for study in studies))} *{credit}*",
-            100,
-            initial_indent="- ",
-            subsequent_indent="  ",
-            break_on_hyphens=False,
+    items = []
+    for finding in FINDINGS:
+        text = finding.text(*(read_result(study, folder).table for study in finding.studies))
+        headline, rest = text.removeprefix("**").split("**", 1)
+        items.append(
+            textwrap.fill(
+                f"[**{headline}**]({link(finding)}){rest} *{finding.credit}*",
+                100,
+                initial_indent="- ",
+                subsequent_indent="  ",
+                break_on_hyphens=False,
+            )
         )
-        for finding, studies, credit in entries
-    )
+    return "\n".join(items)
 
 
 def _synthetic(table: pd.DataFrame) -> str:
@@ -185,3 +178,64 @@ def _gain_maps(table: pd.DataFrame, controls: pd.DataFrame) -> str:
         f"z gives the label away. With no such rows, three kinds of teacher gain {without:.1f} at "
         "most."
     )
+
+
+FINDINGS = (
+    Finding(
+        _synthetic,
+        ["synthetic"],
+        "synthetic",
+        "More rows",
+        "Lopez-Paz et al. found the gain and expected it to fade, and Provodin et al. measured "
+        "that; we confirm both.",
+    ),
+    Finding(_mnist, ["mnist"], "mnist", "Training for longer", f"{CONFIRMED}."),
+    Finding(
+        _sarcos,
+        ["sarcos"],
+        "sarcos",
+        "The whole grid",
+        "Provodin et al. showed that it is not transfer; this cause is our finding.",
+    ),
+    Finding(
+        _least_squares,
+        ["appendix-a"],
+        "appendix_a",
+        "Step 4: unlabelled rows",
+        "Yang et al. found the gain, and Provodin et al. that it needs those rows; the exact "
+        "tie and the threshold are ours.",
+    ),
+    Finding(
+        _tram_end,
+        ["tram"],
+        "tram",
+        "The published comparison",
+        f"{CONFIRMED}; we add the privileged head's answer.",
+    ),
+    Finding(_tram_penalty, ["tram-penalty"], "tram", "The penalty of the head", "Ours."),
+    Finding(
+        _real_data,
+        ["real-data"],
+        "real_data",
+        "No gain, within what margin?",
+        f"{CONFIRMED}; the bound is ours.",
+    ),
+    Finding(
+        _svm_plus,
+        ["svm-plus", "svm-plus-digits"],
+        "svm_plus",
+        "The learning curves",
+        "Ours; Serra-Toro et al. tried random z before us.",
+    ),
+    Finding(_spiral, ["spiral"], "spiral", "Over twenty seeds", "Ours."),
+    Finding(
+        _gain_maps,
+        ["gain-maps", "gain-controls"],
+        "when_it_helps",
+        "The maps",
+        "Lopez-Paz et al. found this pattern on images; these tables and controls are ours.",
+    ),
+)
+
+if __name__ == "__main__":
+    print(findings(link=script_link))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lupi.datasets.registry import SOURCES
+from lupi.replication.book import overview
 from lupi.replication.book.findings import findings
 from lupi.replication.book.text import plain, table
 from lupi.replication.claims import scoreboard
@@ -20,9 +21,12 @@ STATUS_TEXT = {
 }
 
 
-def generated_pages(statuses: Mapping[str, str], folder: Path | None) -> dict[str, str]:
-    """Return the Markdown that the pages include, by name."""
-    return {
+def write_generated(target: Path, statuses: Mapping[str, str], folder: Path | None) -> None:
+    """Write the figure and the Markdown that the pages include."""
+    gains = overview.gains(folder)
+    overview.figure(gains).savefig(target / "overview.png", dpi=200)
+    pages = {
+        "overview": overview.numbers(gains),
         "findings": findings(folder),
         "scoreboard": _scoreboard(folder),
         "checks": table(
@@ -35,6 +39,8 @@ def generated_pages(statuses: Mapping[str, str], folder: Path | None) -> dict[st
             for name, s in SOURCES.items()
         ),
     }
+    for name, text in pages.items():
+        (target / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
 
 
 def _scoreboard(folder: Path | None) -> str:
