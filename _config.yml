@@ -36,6 +36,7 @@ sphinx:
     strip_signature_backslash: true  # keeps the underscore of classes_
     default_role: code
     html_static_path: [book/static]
+    html_context: {default_mode: auto}  # without one, the theme logs an error on every page
     html_css_files: [book.css]
     html_js_files: [tables.js, download.js]
     # The copy button takes an example's code, without its prompts and outputs.

@@ -226,7 +226,6 @@ def test_a_chapter_downloaded_from_disk_runs_in_quick_mode_with_no_data(
     name, settings, open_page, folders, tmp_path
 ):
     page, notebook = open_page(f"notebooks/{name}"), tmp_path / f"{name}.ipynb"
-    page.locator(".dropdown-download-buttons > button").hover()
     with page.expect_download() as started:
         page.locator("a.btn-download-source-button").dispatch_event("click")
     assert started.value.suggested_filename == notebook.name
@@ -238,6 +237,16 @@ def test_a_chapter_downloaded_from_disk_runs_in_quick_mode_with_no_data(
     outputs = [output for cell in run.cells for output in cell.get("outputs", ())]
     assert json.dumps(outputs).count("Right: your run.") == len(own_runs(name))
     assert "`seeds=3`" in json.dumps(outputs)
+
+
+def test_a_page_and_the_wheel_are_downloaded_from_disk(open_page, book):
+    page = open_page("book/running")
+    for link, source in [("btn-download-source-button", "book/*"), ("download", "generated/*")]:
+        with page.expect_download() as started:
+            page.locator(f"a.{link}").dispatch_event("click")
+        files = {path.name: path for path in book.glob(f"source/{source}")}
+        expected = files[started.value.suggested_filename].read_bytes()
+        assert started.value.path().read_bytes() == expected
 
 
 def test_every_finding_links_to_a_section(open_page):

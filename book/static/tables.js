@@ -1,6 +1,6 @@
 // A table that is wider than the page is shown as a list of its rows, each value after its column's name.
 function nameCells(table) {
-  const names = [...table.querySelectorAll("thead th")];
+  const names = [...table.querySelectorAll("thead th")].map((th) => th.querySelector("p") ?? th);
   for (const row of table.querySelectorAll("tbody tr")) {
     [...row.children].forEach((cell, column) => {
       if (!names[column]?.textContent.trim() || !cell.textContent.trim()) return;

@@ -31,16 +31,16 @@ def offer_downloads(notebooks: Mapping[str, Any], source: Path, address: Address
     for name, notebook in notebooks.items():
         prose = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
         titles[f"notebooks/{name}"] = _title("\n".join(prose))
+    offered = source / "_build" / "html" / "_sources"
     for name, notebook in notebooks.items():
         _mend_links(notebook, f"notebooks/{name}", titles, address)
         _show_what_the_page_shows(notebook)
         fold_for_notebooks(notebook)
-        text = nbformat.writes(notebook)
-        path = source / "_build" / "html" / "_sources" / "notebooks" / f"{name}.ipynb"
-        path.write_text(text, encoding="utf-8")
-        # For a book that is opened from disk; see download.js.
-        script = f"saveNotebook({json.dumps(path.name)}, {json.dumps(text)});\n"
-        path.with_suffix(".ipynb.js").write_text(script, encoding="utf-8")
+        nbformat.write(notebook, offered / "notebooks" / f"{name}.ipynb")
+    # For a book that is opened from disk; see download.js.
+    for path in list(offered.glob("*/*")):
+        script = f"saveSource({json.dumps(path.name)}, {json.dumps(path.read_text('utf-8'))});\n"
+        path.with_name(f"{path.name}.js").write_text(script, encoding="utf-8")
 
 
 def _title(markdown: str) -> str:
