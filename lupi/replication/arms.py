@@ -75,6 +75,18 @@ DISTILLATION = {
         predict_zero="predicting 0",
     ),
 }
+THREE_TEACHERS = {
+    **_method(
+        "distillation",
+        no_pi=NONE,
+        student=REAL,
+        shuffled=SHUFFLED,
+        constant=CONSTANT,
+        self=COPY_OF_X,
+    ),
+    **_method("teacher", teacher=REAL),
+    **_given(NONE, ceiling="best rule on x"),
+}
 
 TRAM, DROPOUT, AUXILIARY = "TRAM", "heteroscedastic dropout", "auxiliary task"
 SHARING = {
@@ -165,6 +177,7 @@ ARMS: dict[str, Arms] = {
     ),
     **dict.fromkeys(("mnist", "mnist-sweep", "sarcos"), DISTILLATION),
     **dict.fromkeys(("tram", "tram-penalty", "click-bots", "click-bots-penalty"), SHARING),
+    "three-teachers": THREE_TEACHERS,
     "svm-plus": SVM_PLUS_CURVES,
     "svm-plus-grid": SVM_PLUS_GRID,
     "lambert-bound": BOUND,

@@ -10,6 +10,15 @@ DISTILLATION = ["drop-the-soft-labels", "multiply-the-rate-by-ten", "leak-z-to-s
 
 # `make test` tries the first one or two breakages of each study's first check.
 GUARDS: dict[Guard, list[str]] = {
+    Recheck("three-teachers"): [
+        "misalign-distillation",
+        "leak-z-to-shuffled",
+        "drop-the-soft-labels",
+        "leak-z-to-constant",
+        "leak-z-to-copy-of-x",
+        "swap-the-signal-and-the-noise",
+        "lower-the-teachers-accuracy",
+    ],
     Recheck("synthetic"): [
         *DISTILLATION,
         "leak-z-to-self",

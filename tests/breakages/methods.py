@@ -28,6 +28,7 @@ from lupi.replication.studies import (
     sharing_arms,
     spiral,
     table_baselines,
+    three_teachers,
     weighted_svm,
 )
 from lupi.replication.studies.distillation import DistillationTrainer, classification
@@ -64,6 +65,11 @@ def _blind(split: Any) -> Any:
     return type(split)(*(replace(rows, Z=0 * rows.Z) for rows in split))
 
 
+def _swapped(sound: Any, *arguments: Any) -> Any:
+    rows = sound(*arguments)
+    return replace(rows, Z=rows.Z[:, ::-1])
+
+
 def _cold(sound: Any, classes: int) -> Any:
     task = sound(classes)
     return replace(task, soften=lambda logits, _: task.soften(logits, 1))
@@ -92,6 +98,7 @@ METHODS: dict[str, Breakage] = {
         "train_on_labels",
         lambda sound, trainer, arm, epochs, *_: sound(trainer, arm, epochs),
     ),
+    "swap-the-signal-and-the-noise": function(three_teachers.draw, _swapped),
     "swap-l1-for-l2": function(baselines.logistic, lambda sound, _: sound("l2")),
     "leave-logistic-untuned": function(
         baselines.add_logistic,

@@ -5,7 +5,15 @@ from typing import Any
 from lupi.auditing import folds
 from lupi.datasets import corrupted
 from lupi.evaluation import evidence, metrics, splits
-from lupi.replication.studies import gain_maps, mnist, sarcos, svm_tuning, table_networks, tram
+from lupi.replication.studies import (
+    gain_maps,
+    mnist,
+    sarcos,
+    svm_tuning,
+    table_networks,
+    three_teachers,
+    tram,
+)
 from lupi.replication.studies.distillation import accuracy
 from lupi.replication.theory import bernstein, rates, slacks
 from tests.breakages.patching import Breakage, function, method
@@ -25,6 +33,7 @@ def _low_column(scores: Any, column: str) -> Breakage:
 
 METRICS: dict[str, Breakage] = {
     "lower-the-accuracy": function(accuracy, _low),
+    "lower-the-teachers-accuracy": function(three_teachers.accuracy, _low),
     "lower-the-excess-error": function(slacks.excess_error, _low),
     "lower-the-bound": function(bernstein.gap_bound, _low),
     "lower-the-sarcos-mse": _low_column(sarcos.errors, "mse"),

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from lupi.replication.runs.study import Study
 
 STUDIES = {
+    "three-teachers": "one problem, and three teachers that see different things (our own)",
     "synthetic": "Provodin's Tables 1 and 3",
     "synthetic-original": "Lopez-Paz's four synthetic experiments",
     "sparse-teacher": "an L1-penalised teacher on x and z, on the rows of `synthetic` (our own)",
