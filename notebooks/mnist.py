@@ -9,195 +9,233 @@
 # %% [markdown]
 # # MNIST: a head start, and what it costs
 #
-# **Does a teacher who sees the sharp image improve a classifier of blurred digits?** After 50
-# epochs it seems to, by 15 points in the original setting. But the baseline has not finished learning by then. Give it
-# the epochs that the teacher used and it wins. Provodin et al. raised both objections, and their logs show both effects, as our runs do. When both are trained to the end, less than one
-# point of the gain is left, and a plain logistic regression is about as good as either.
+# **Does a teacher who sees the sharp image improve a classifier of blurred digits?** After 50 epochs, or passes over the training rows, it seems to.
+# In the original setting, a network that learns from such a teacher gets about 15 more digits in a hundred right than the same network trained alone. But the network
+# that trains alone has not finished learning by then. Give it the epochs that the teacher used, and it wins. Provodin et al. raised both objections, and their logs show
+# both effects, as our runs do. When both networks are trained to the end, less than one digit in a hundred is left of the gain, and a plain logistic regression is about as good as either.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "mnist": {
+        "temperature": 10.0,  # higher gives flatter soft labels
+        "imitation": 0.5,  # from 0, labels alone, to 1, the teacher alone
+        "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
+        # "epochs": [10, 30, 100],  # where training is stopped
+        # "sizes": [500],  # training rows
+    },
+    "mnist-sweep": {
+        "z_quality": 1.0,  # as above, for the sweep of temperatures
+        # "epochs": 100,
+    },
+}
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
 from IPython.display import Markdown
-from scipy.special import softmax
-from sklearn.datasets import load_digits
 
-from lupi.datasets.mnist import reduce
 from lupi.evaluation.evidence import interval
-from lupi.methods.soft_targets import blend
-from lupi.nets import MLP, Recipe, RMSprop, Run, cross_entropy, train
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.text import points, table
+from lupi.replication.book.pages import mnist as page
+from lupi.replication.book.text import points
 from lupi.replication.claims import mnist as claims
 from lupi.replication.runs.scores import Scores
 
 plots.use_style()
-chapter = Chapter("mnist", mode, device)
+chapter = Chapter("mnist", mode, device, settings)
 sweep = Scores(chapter.load("mnist-sweep"), "accuracy")
 curves = Scores(chapter.load("mnist"), "accuracy")
+chapter.show_own_runs()
 
 # %% [markdown]
 # ## The claim
 #
-# Lopez-Paz et al. (2016) shrink the 28×28 digits of MNIST to 7×7. The small image is $x$ and the
-# original is $z$. Teacher and student are networks with two hidden layers of 20 units, and both
-# learn from the same 300 or 500 digits. In the released script, the student minimises
+# MNIST is a collection of handwritten digits, each of 28×28 pixels. Lopez-Paz et al. (2016) shrink these images to 7×7. The small image is $x$, the only input that
+# a model has at prediction. The original is $z$, the privileged information, which is known in training only. The label $y$ is the digit.
+#
+# Their method is **distillation**. A **teacher** $g$ first learns the labels from $z$. Then a **student** $f$ learns from $x$ to match both the labels and the teacher's
+# predictions. Both are networks with two hidden layers of 20 units, and both learn from the same 300 or 500 digits. The model to beat is **no-PI**: the student's
+# network, trained on $x$ and $y$ with no privileged information.
+#
+# The teacher gives an image ten scores, one for each digit, which are called logits. They are divided by a **temperature** $T$, and the softmax turns them into
+# probabilities. The result is the image's **soft label**,
 #
 # $$
-# (1 - \lambda)\, \mathrm{CE}\big(y, f(x)\big) + \lambda\, T^2\, \mathrm{CE}\big(s, f(x)\big), \qquad s = \operatorname{softmax}\big(g(z) / T\big),
+# s = \operatorname{softmax}\big(g(z) / T\big) .
 # $$
 #
-# where CE is the cross-entropy. Lopez-Paz et al. report a significant gain over no-PI. Provodin et al.
-# (2024) answer that the script stops after 50 epochs, and that the gain disappears if all models
-# train longer.
+# The higher the temperature, the flatter the soft label. The **hard label** $y$, in contrast, puts all its probability on the true digit. In the script that the
+# authors released, the student minimises
 #
-# Note the factor $T^2$. At $T = 10$ and $\lambda = 0.5$ the soft labels weigh 100 times as much as
-# the hard ones, so the student is in effect taught by the teacher alone.
+# $$
+# \begin{aligned}
+# & (1 - \lambda)\, \mathrm{CE}\big(y, f(x)\big) \\
+# & \quad + \lambda\, T^2\, \mathrm{CE}\big(s, f(x)\big) .
+# \end{aligned}
+# $$
+#
+# CE is the cross-entropy, the usual loss of a classifier. The **imitation weight** $\lambda$ says how much the student listens to its teacher, from 0, which is no-PI, to 1.
+# Note the factor $T^2$. At $T = 10$ and $\lambda = 0.5$ the soft labels weigh 100 times as much as the hard ones, so the student is in effect taught by the teacher alone.
+#
+# Lopez-Paz et al. report a significant **gain** over no-PI, that is, a higher accuracy. Provodin et al. (2024) answer that the script stops after 50 epochs, and that
+# the gain disappears if all models train longer.
 #
 # ## A small version
 #
-# scikit-learn comes with 1,797 real handwritten digits of 8×8 pixels. They are not MNIST, but they
-# need no download. We take the full image as $z$ and a 4×4 reduction as $x$, and train a teacher on
-# 300 of them for 50 epochs.
+# Let us build the experiment on data that needs no download. scikit-learn comes with 1,797 real handwritten digits of 8×8 pixels, though they are not MNIST's. We take the full image
+# as $z$, and shrink it to 4×4 for $x$.
+#
+# Each pixel of the small image is a weighted mean of the original pixels around it. The weight is largest at the new pixel's centre, and falls in a straight line to 0 at the centres of
+# its neighbours. One matrix of such weights shrinks the height, and the same matrix shrinks the width.
 
 # %%
+import numpy as np
+from sklearn.datasets import load_digits
+
+
+def shrink(images, side):
+    # The centres of the old and the new pixels, in units of a new pixel.
+    old = (np.arange(images.shape[1]) + 0.5) * side / images.shape[1]
+    new = np.arange(side) + 0.5
+    weights = np.maximum(1 - np.abs(new[:, None] - old), 0)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights @ images @ weights.T
+
+
 digits = load_digits()
 order = np.random.default_rng(0).permutation(len(digits.target))
 images, y = digits.images[order] / 16, digits.target[order]
-x, z = reduce(images, 4).reshape(-1, 16), images.reshape(-1, 64)
-hard = np.eye(10)[y[:300]]
+x, z = shrink(images, 4).reshape(-1, 16), images.reshape(-1, 64)
+
+# %% [markdown]
+# The first 300 digits are for training, and the rest for testing. We train the teacher for 50 epochs with the package's `train`. It takes a `Recipe`, which names the network,
+# the loss and the optimiser, and a list of `Run`s, each of which holds a seed, the inputs and the targets.
+
+# %%
+from lupi.nets import MLP, Recipe, RMSprop, Run, cross_entropy, train
 
 recipe = Recipe(
     MLP((20, 20)), cross_entropy, RMSprop.keras(0.001, 1e-7), batch_size=32
 )
+hard = np.eye(10)[y[:300]]  # a 1 for the true digit, and nine 0s
 [teacher] = train(recipe, [Run("teacher", z[:300], hard)], epochs=[50], device=device)
 logits = teacher.predict(z[:300])
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "One training digit as the teacher and the student see it, and the teacher's class probabilities at two temperatures. Note the different scales."}, "image": {"alt": "A digit at 8 by 8 pixels and at 4 by 4 pixels, and two bar charts of class probabilities. At temperature 1 one bar dominates. At temperature 10 all ten classes have a visible share."}}
-figure, axes = plt.subplots(1, 4, figsize=(7.5, 2.1), width_ratios=[1, 1, 1.6, 1.6])
-for ax, image, title in zip(
-    axes, [images[0], x[0].reshape(4, 4)], ["z", "x"], strict=False
-):
-    ax.imshow(image, cmap="gray_r")
-    ax.set(title=f"{title} (a {y[0]})", xticks=[], yticks=[])
-    ax.spines[:].set_visible(True)
-for ax, T in zip(axes[2:], [1, 10], strict=True):
-    ax.bar(range(10), softmax(logits[0] / T), color=plots.ARMS["teacher"].colour)
-    ax.set(title=f"soft label, T = {T}", xlabel="digit", xticks=range(10))
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "One training digit as the teacher sees it (z) and as the student does (x), and its soft label at two temperatures. Each bar is the teacher's probability for one digit. Note the different scales."}, "image": {"alt": "A digit at 8 by 8 pixels and at 4 by 4 pixels, and two bar charts of class probabilities. At temperature 1 one bar dominates. At temperature 10 all ten classes have a visible share."}}
+page.draw_digit(images[0], x[0].reshape(4, 4), y[0], logits[0])
 
 # %% [markdown]
-# At $T = 1$ the soft label is nearly the hard one, since the teacher has fitted its training rows.
-# At $T = 10$ it ranks all ten digits by how much this one resembles them. The student gets ten
-# numbers from each row in place of one.
+# At $T = 1$ the soft label is nearly the hard one, since the teacher has fitted its training rows. At $T = 10$ it ranks all ten digits by how much this one resembles them.
+# So the student gets ten numbers from each row in place of one.
 #
-# Now we train students and no-PI models side by side, from eight initialisations each. `train` runs
-# all sixteen networks as one stacked computation, and `blend` folds the two loss terms into one
-# target and one weight.
+# Here is the student's loss in plain PyTorch. Only the teacher's logits are divided by $T$, and the student's are not.
 
 # %%
-T, imitation = 10, 0.5
-target, weight = blend(
-    hard, softmax(logits / T, axis=1), 1 - imitation, imitation * T**2
-)
+import torch
 
-runs = [Run(seed, x[:300], hard) for seed in range(8)]
-runs += [Run(seed, x[:300], target, weight) for seed in range(8)]
-epochs = [10, 20, 50, 100, 200, 400]
 
-small = {arm: {epoch: [] for epoch in epochs} for arm in ["no_pi", "student"]}
-for model in train(recipe, runs, epochs, device):
-    accuracy = np.mean(model.predict(x[300:]).argmax(axis=1) == y[300:])
-    small["no_pi" if model.index < 8 else "student"][model.epoch].append(accuracy)
+def student_loss(student_logits, teacher_logits, hard, T, imitation):
+    soft = torch.softmax(teacher_logits / T, dim=1)
+    log_p = torch.log_softmax(student_logits, dim=1)
+    hard_loss = -(hard * log_p).sum(dim=1).mean()
+    soft_loss = -(soft * log_p).sum(dim=1).mean()
+    return (1 - imitation) * hard_loss + imitation * T**2 * soft_loss
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The small version, on scikit-learn's digits. Means of eight initialisations on one training set, with 95% intervals."}, "image": {"alt": "Test accuracy against epochs. The student rises earlier than no-PI, and no-PI catches up with longer training."}}
-figure, ax = plt.subplots(figsize=(5.5, 3))
-for arm, accuracies in small.items():
-    plots.curve(
-        ax, arm, {epoch: interval(values) for epoch, values in accuracies.items()}
-    )
-plots.log_axis(ax, epochs, "epochs")
-ax.set_ylabel("test accuracy")
-ax.legend()
-plt.show()
+
 # %% [markdown]
-# The student learns sooner, and no-PI catches up. What you conclude depends on where you stop. Let
-# us see whether MNIST behaves in the same way.
+# The package gets the same loss in another way. Cross-entropy is linear in its target, so the two terms fold into one. Its target, the **soft target**, is the weighted mean of the
+# hard and the soft label, and its weight is the sum of their two weights. `blend` returns both. We compare the two losses, and their gradients, on made-up logits of a student.
+# We also compare `shrink` with the function that reduces MNIST for our studies.
+
+# %%
+from lupi.datasets.mnist import reduce
+from lupi.methods.soft_targets import blend, soften
+
+T, imitation = 10, 0.5
+target, weight = blend(hard, soften(logits, T), 1 - imitation, imitation * T**2)
+
+guess = torch.tensor(np.random.default_rng(0).normal(size=(300, 10))).requires_grad_()
+plain = student_loss(guess, torch.tensor(logits), torch.tensor(hard), T, imitation)
+# The package's losses take arrays of the shape (models, classes, rows).
+[folded] = weight * cross_entropy(guess.T[None], torch.tensor(target).T[None])
+[gradient_gap] = torch.autograd.grad(plain - folded, guess)
+
+differences = {
+    "images": np.abs(shrink(images, 4) - reduce(images, 4)).max(),
+    "loss": abs(plain - folded).item(),
+    "gradient": gradient_gap.abs().max().item(),
+}
+for name, difference in differences.items():
+    print(f"{name:9} largest difference {difference:.0e}")
+
+# %% [markdown]
+# They agree up to rounding. So a student is an ordinary network with other targets, and one function can train both students and no-PI. We train eight of each, from the same eight
+# sets of initial weights, and test them as training goes on. `train` runs all sixteen side by side, as one computation.
+
+
+# %%
+def accuracies(lessons, epochs):
+    """Train eight networks on x for each named pair of targets and a weight."""
+    names = list(lessons)
+    runs = [Run(seed, x[:300], *lessons[name]) for name in names for seed in range(8)]
+    scores = {name: {epoch: np.zeros(8) for epoch in epochs} for name in names}
+    for model in train(recipe, runs, epochs, device):
+        lesson, seed = divmod(model.index, 8)
+        predicted = model.predict(x[300:]).argmax(axis=1)
+        scores[names[lesson]][model.epoch][seed] = np.mean(predicted == y[300:])
+    return scores
+
+
+stops = [10, 20, 50, 100, 200, 400]
+small = accuracies({"no_pi": (hard, 1), "student": (target, weight)}, stops)
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Learning curves of the small version, on scikit-learn's digits. Each line is the mean of eight networks with different initial weights and one training set. The bands are 95% intervals."}, "image": {"alt": "Test accuracy against epochs. The student rises earlier than no-PI, and no-PI catches up with longer training."}}
+page.draw_small(small)
+
+# %% [markdown]
+# The student learns sooner, and no-PI catches up. What you conclude depends on where you stop. Let us see whether MNIST behaves in the same way.
 #
 # ## The original sweep
 #
-# Lopez-Paz et al. tried six temperatures and eleven imitation weights, at 50 epochs with batches of
-# 128. With 300 rows, that is only 150 gradient steps. We ran the grid with 30 seeds to their 10.
+# Lopez-Paz et al. trained a student for every pair of six temperatures and eleven imitation weights. We call that grid the sweep. Each network trained for 50 epochs, with batches of
+# 128 rows. With 300 rows an epoch has three batches, so that is only 150 gradient steps.
+#
+# We ran the sweep with 30 **seeds** to their 10. A seed is one repetition, with its own training digits and initial weights. The results from here on come from our **records**, the stored
+# tables of our runs at full scale. We compare them with the authors' logs, the results that they released with their scripts.
+#
+# We also added two **placebos**. A placebo runs the method unchanged, on a stand-in for $z$ that tells nothing new, so whatever it gains is not owed to $z$. In one, the sharp images are
+# shuffled among the training rows. In the other, **self-distillation**, the teacher sees the small image $x$.
+#
+# In the figure, the left column has $n = 300$ training rows and the right has 500. The upper panels have one line for each temperature, and every line starts from no-PI at $\lambda = 0$.
+# The lower panels put the temperature on the axis. Their hollow diamonds are the authors' logged values, so a line through its diamonds means that we reproduce them.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The sweep on MNIST at 50 epochs. Top: against the imitation weight. Bottom: against the temperature, with students averaged over all λ > 0 and the placebos at λ = 0.5. Means of 30 seeds with 95% intervals."}, "image": {"alt": "Four panels, for 300 and 500 rows. Accuracy jumps from λ = 0 to 0.1 and is flat beyond. Against temperature it peaks at 10 to 20, close to the published marks, well above no-PI and the placebos and well below the teacher."}}
-imitations = sorted(sweep.table["imitation"].dropna().unique())
-temperatures = list(claims.SWEEP_STUDENTS[300])
-figure, axes = plt.subplots(2, 2, sharey="row", figsize=(7.5, 6.6))
-for (top, bottom), n in zip(axes.T, claims.SIZES, strict=True):
-    scores = sweep.where(n=n)
-    for T, colour in zip(temperatures, plots.shades(6), strict=True):
-        means = {
-            w: scores.mean("student", temperature=T, imitation=w) for w in imitations
-        }
-        plots.curve(
-            top, "student", means, color=colour, label=f"student, T = {T}", marker=""
-        )
-    top.set(title=f"n = {n}", xlabel="imitation weight λ (0 is no-PI)")
-
-    plots.curve(
-        bottom,
-        "student",
-        {T: claims.sweep_students(sweep, n, T) for T in temperatures},
-    )
-    plots.published(bottom, "student", claims.SWEEP_STUDENTS[n])
-    for arm in ["self", "shuffled"]:
-        plots.curve(
-            bottom, arm, {T: scores.mean(arm, temperature=T) for T in temperatures}
-        )
-    for arm, logged in [
-        ("teacher", claims.SWEEP_TEACHER),
-        ("no_pi", claims.SWEEP_NO_PI),
-    ]:
-        plots.level(bottom, arm, scores.mean(arm, epochs=50))
-        plots.published(bottom, arm, {50: logged[n]})
-    plots.log_axis(bottom, temperatures, "temperature T")
-for ax in axes[:, 0]:
-    ax.set_ylabel("test accuracy")
-plots.legend(figure, diamonds="Lopez-Paz's log (published)")
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The sweep on MNIST at 50 epochs. Top: accuracy against the imitation weight. Bottom: against the temperature, with students averaged over all λ > 0 and the placebos at λ = 0.5. The teacher and no-PI have no temperature, so their lines are flat. Means of 30 seeds with 95% intervals."}, "image": {"alt": "Four panels, for 300 and 500 rows. Accuracy jumps from λ = 0 to 0.1 and is flat beyond. Against temperature it peaks at 10 to 20, close to the published marks, well above no-PI and the placebos and well below the teacher."}}
+page.draw_sweep(sweep)
 
 # %% tags=["remove-input"]
+alone = sweep.mean("no_pi", n=300, epochs=50).mean
+taught = claims.sweep_students(sweep, 300, 10).mean
 Markdown(f"""
-The gain is there. With 300 rows, no-PI scores {sweep.mean("no_pi", n=300, epochs=50).mean:.3f} and the
-students at $T = 10$ score {claims.sweep_students(sweep, 300, 10).mean:.3f}. There, any $\\lambda$ above 0 does
-about equally well, as the factor $T^2$ led us to expect. But a classifier that gets half the digits
-wrong has hardly begun to learn: after 100 epochs, no-PI is at
-{sweep.mean("no_pi", n=300, epochs=100).mean:.3f}.
+The gain is there. With 300 rows, no-PI scores {alone:.3f} and the students at $T = 10$ score {taught:.3f}. That is a gain of
+{points(taught - alone)} **points**, where a point is one hundredth of accuracy. At that temperature, any $\\lambda$ above 0 does
+about equally well, as the factor $T^2$ led us to expect.
+
+But a classifier that gets half the digits wrong has hardly begun to learn. After 100 epochs, no-PI is at
+{sweep.mean("no_pi", n=300, epochs=100).mean:.3f}, which is above those students.
 """)
 
 # %% [markdown]
 # ## Training for longer
 #
-# Provodin et al.'s script fixes $T = 10$ and $\lambda = 0.5$, and varies the number of epochs, which teacher and
-# student share. Their batches hold 32 rows, so an epoch has about four times as many steps as above. Here
-# is their Figure 1, from 100 seeds.
+# Provodin et al.'s script fixes $T = 10$ and $\lambda = 0.5$, and varies the number of epochs. A student always learns from a teacher that trained for as many epochs as it does.
+# Their batches hold 32 rows, so an epoch has about four times as many steps as in the sweep, and the accuracies at 50 epochs are higher.
+#
+# Here is our run of their Figure 1, from 100 seeds. The gain is the vertical distance between the student's curve and no-PI's. The flat line is an ordinary model for comparison:
+# a logistic regression on the small images, with its L2 penalty chosen by cross-validation.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin's Figure 1 on MNIST, continued to 400 epochs. Means of 100 seeds; the 95% intervals are barely wider than the lines. Self-distillation lies almost on no-PI."}, "image": {"alt": "Two panels of test accuracy against epochs, for 300 and 500 rows. The student starts well above no-PI, and the two nearly meet by 200 epochs, near the level of logistic regression. Published values lie on our curves."}}
-epochs = list(claims.LOGGED[300])
-figure, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 4))
-for ax, n in zip(axes, claims.SIZES, strict=True):
-    for column, arm in enumerate(claims.ARMS):
-        plots.curve(ax, arm, {e: curves.mean(arm, n=n, epochs=e) for e in epochs})
-        plots.published(
-            ax, arm, {e: claims.LOGGED[n][e][column] for e in claims.FIGURE_EPOCHS}
-        )
-    plots.level(ax, "logistic_l2", curves.mean("logistic_l2", n=n))
-    ax.set_title(f"n = {n}")
-    plots.log_axis(ax, epochs, "epochs")
-axes[0].set_ylabel("test accuracy")
-plots.legend(figure, columns=3, diamonds="Provodin's log (published)")
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our run of Provodin et al.'s Figure 1 on MNIST, continued to 400 epochs. Means of 100 seeds; the 95% intervals are barely wider than the lines. Self-distillation lies almost on no-PI."}, "image": {"alt": "Two panels of test accuracy against epochs, for 300 and 500 rows. The student starts well above no-PI, and the two nearly meet by 200 epochs, near the level of logistic regression. Published values lie on our curves."}}
+page.draw_curves(curves)
 
 
 # %% tags=["remove-input"]
@@ -205,135 +243,115 @@ def gain(n, epochs, arm="student", over="no_pi"):
     return curves.gain(arm, over, n=n, epochs=epochs)
 
 
-def row(n, epochs):
-    logged = dict(zip(claims.ARMS, claims.LOGGED[n][epochs], strict=True))
-    means = {
-        title: f"{curves.mean(arm, n=n, epochs=epochs).mean:.3f} ({logged[arm]:.3f})"
-        for title, arm in [
-            ("Teacher", "teacher"),
-            ("No-PI", "no_pi"),
-            ("Student", "student"),
-        ]
-    }
-    return {
-        "n": n,
-        "Epochs": epochs,
-        **means,
-        "Student minus no-PI": f"{gain(n, epochs):+.3f}",
-    }
-
-
 logistic = [curves.mean("logistic_l2", n=n).mean for n in claims.SIZES]
 final = [curves.mean("student", n=n, epochs=400).mean for n in claims.SIZES]
 Markdown(f"""
-Mean test accuracy, with the mean of Provodin et al.'s log in parentheses:
+The table gives our mean test accuracies, with the mean of Provodin et al.'s log in parentheses. The last column is the gain. Its
+brackets hold a **paired** 95% interval, for which we subtract the two models' accuracies within each seed.
 
-{table(row(n, e) for n in claims.SIZES for e in claims.FIGURE_EPOCHS)}
+{page.accuracy_table(curves)}
 
 With 300 rows, the gain falls from {points(gain(300, 50).mean)} points at 50 epochs to
 {points(gain(300, 200).mean)} at 200. It does not quite reach zero. At 400 epochs it is
-{gain(300, 400):+.4f} with 300 rows and {gain(500, 400):+.4f} with 500: inside our margin of one point,
-but real.
+{gain(300, 400):+.4f} with 300 rows and {gain(500, 400):+.4f} with 500. These intervals exclude zero, so the
+remainder is real. But they lie within one point, which is the largest difference that this book counts as none.
 
-Two more things show in the figure. No-PI ends slightly *above* the teacher: with so few rows the sharp
+Two more things show in the figure. First, no-PI ends slightly *above* the teacher. With so few rows the sharp
 image is no advantage to this network, and the teacher is the better model only while no-PI is
-undertrained. And logistic regression on the small images scores {logistic[0]:.3f} and
-{logistic[1]:.3f}, against {final[0]:.3f} and {final[1]:.3f} for the students after 400 epochs.
+undertrained. Second, the logistic regression is about as good as any of the networks. It scores {logistic[0]:.3f} with 300 rows and
+{logistic[1]:.3f} with 500, against {final[0]:.3f} and {final[1]:.3f} for the students after 400 epochs.
 """)
 
 # %% [markdown]
 # ## The teacher is not free
 #
-# A student at 50 epochs stands on a teacher that also trained for 50. Provodin et al. point out that
-# the fair rival is therefore no-PI at 100. That count is still kind to distillation, because an epoch
-# of the teacher, with 784 inputs to the student's 49, takes more arithmetic.
+# Learning sooner could be worth having, if it saved computing. But a student at 50 epochs needs a teacher that also trained for 50. Provodin et al. point out that
+# the fair rival is therefore no-PI at 100. That count is still kind to distillation, because an epoch of the teacher, with 784 inputs to the student's 49, takes more arithmetic.
+#
+# To charge the student for its teacher, we compare it with no-PI at twice the epochs. `curves` holds our record, and `curves.of` returns one model's accuracy for each seed.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The student's accuracy minus no-PI's, when no-PI trains for as many epochs as the student, and when it trains for as many as student and teacher together. Paired 95% intervals over 100 seeds."}, "image": {"alt": "Two panels of the student's gain against epochs. At equal epochs the gain starts high and falls toward zero. With the teacher's epochs counted, it is negative up to 100 epochs and slightly positive from 300."}}
-figure, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.3))
-for ax, n in zip(axes, claims.SIZES, strict=True):
-    plots.curve(ax, "student", {e: gain(n, e) for e in epochs}, label="equal epochs")
-    charged = {e: claims.gain_at_equal_cost(curves, n, e) for e in epochs}
-    plots.curve(
-        ax,
-        "student",
-        charged,
-        label="teacher's epochs counted",
-        linestyle=":",
-        marker="s",
-    )
-    ax.axhline(0, color=plots.ARMS["no_pi"].colour, linewidth=1)
-    ax.set_title(f"n = {n}")
-    plots.log_axis(ax, epochs, "the student's epochs")
-axes[0].set_ylabel("accuracy minus no-PI's")
-plots.legend(figure)
+
+# %%
+def gain_over_no_pi(n, student_epochs, no_pi_epochs):
+    student = curves.of("student", n=n, epochs=student_epochs)
+    no_pi = curves.of("no_pi", n=n, epochs=no_pi_epochs)
+    return interval(student - no_pi)
+
+
+print(f"the teacher is free  {gain_over_no_pi(300, 50, 50):+.3f}")
+print(f"its epochs counted   {gain_over_no_pi(300, 50, 100):+.3f}")
 
 # %% [markdown]
-# Wherever the gain is large, spending the same epochs on no-PI is better still. Only the small
-# remainder after long training survives the charge.
+# With 300 rows and 50 epochs, the charge turns the gain into a loss. The figure repeats both comparisons for every length of training. Below the line at zero, no-PI is the better model.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The student's accuracy minus no-PI's. Solid: no-PI trains for as many epochs as the student. Dotted: it trains for as many as student and teacher together. Paired 95% intervals over 100 seeds."}, "image": {"alt": "Two panels of the student's gain against epochs. At equal epochs the gain starts high and falls toward zero. With the teacher's epochs counted, it is negative up to 100 epochs and slightly positive from 300."}}
+page.draw_charge(curves)
+
+# %% [markdown]
+# Wherever the gain is large, spending the same epochs on no-PI is better still. Only the small remainder after long training survives the charge.
 #
 # ## Where does the head start come from?
 #
-# At $T = 10$, self-distillation gives no head start, which seems to credit $z$. (At $T = 5$ in the
-# sweep, it does give one.) But that placebo is unfair in its
-# own way. A teacher on $x$ is as undertrained after 50 epochs as no-PI is, while the teacher on $z$
-# has all but converged. So we add a teacher on $x$ that has converged further, by giving it ten times
-# the learning rate, and we give no-PI that rate too.
+# The student does learn sooner. Does it need $z$ for that? At $T = 10$, self-distillation gives no head start, which seems to credit $z$. (At $T = 5$ in the sweep, it does give one.)
+#
+# But that placebo is unfair in its own way. A teacher on $x$ is as undertrained after 50 epochs as no-PI is, while the teacher on $z$ has all but converged. The two teachers differ in how
+# far along they are, and not only in what they see. So we add a teacher on $x$ that has converged further, by giving it ten times the learning rate. We give no-PI that rate too.
+#
+# The figure has one row for each **arm**, or model under comparison, and further right is better. The "teacher that says 0" is one more placebo. All its logits are 0, so its soft label gives
+# every digit the same probability.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Each arm's accuracy minus that of no-PI, with every network trained for 50 epochs. Only the student makes use of z. Paired 95% intervals over 100 seeds."}, "image": {"alt": "Two dot plots. Self-distillation gains nothing, and shuffled z and a teacher that says zero lose. Self-distillation from a faster teacher gains much of what the student does. No-PI with ten times the rate gains more than the student."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Each arm's accuracy minus that of no-PI, with every network trained for 50 epochs. Only the student makes use of the true z. Paired 95% intervals over 100 seeds."}, "image": {"alt": "Two dot plots. Self-distillation gains nothing, and shuffled z and a teacher that says zero lose. Self-distillation from a faster teacher gains much of what the student does. No-PI with ten times the rate gains more than the student."}}
 arms = ["student", "self", "self_fast", "shuffled", "zeros", "no_pi_fast"]
-figure, axes = plt.subplots(1, 2, sharey=True, sharex=True, figsize=(7.5, 2.9))
-panels = {f"n = {n}": {arm: gain(n, 50, arm) for arm in arms} for n in claims.SIZES}
-plots.forests(axes, panels, "accuracy minus no-PI's")
+page.draw_controls({n: {arm: gain(n, 50, arm) for arm in arms} for n in claims.SIZES})
 
 # %% tags=["remove-input"]
 Markdown(f"""
 A faster teacher that never sees $z$ gives {points(gain(300, 50, "self_fast").mean)} of the student's
 {points(gain(300, 50).mean)} points with 300 rows, and {points(gain(500, 50, "self_fast").mean)} of
 {points(gain(500, 50).mean)} with 500. So much of the head start comes from having a teacher that is
-further along, whatever it looks at. And no teacher is needed: with the higher rate, no-PI gains
-{points(gain(300, 50, "no_pi_fast").mean)} and {points(gain(500, 50, "no_pi_fast").mean)} points by itself.
+further along, whatever it looks at. And no teacher is needed. With the higher rate, no-PI gains
+{points(gain(300, 50, "no_pi_fast").mean)} and {points(gain(500, 50, "no_pi_fast").mean)} points by itself, which is more than the student does.
 
 The remainder after long training is different: no placebo gives it. At 400 epochs, the best network
-without $z$ is no-PI with the higher rate, and the student leads it by
-{gain(300, 400, over="no_pi_fast"):+.4f} and {gain(500, 400, over="no_pi_fast"):+.4f}. That may be
-transfer. It is also less than one digit in 200, and with 300 rows logistic regression is better still.
+without $z$ is no-PI with the higher rate. The student's gain over it is
+{gain(300, 400, over="no_pi_fast"):+.4f} with 300 rows and {gain(500, 400, over="no_pi_fast"):+.4f} with 500. That may be
+**transfer**, a gain that needs $z$. It is also less than one digit in 200, and with 300 rows logistic regression is better still.
 """)
 
 # %% [markdown]
 # ## A collapse in the logs
 #
-# Provodin et al.'s figure ends at 200 epochs, and their log goes on to 400. There, many students score
-# exactly 0.098, which is the share of zeros in the test set and what a network with NaN outputs
-# would score. Our students do not collapse. Why did theirs?
+# Provodin et al.'s figure ends at 200 epochs, and their log goes on to 400. There, many students score exactly 0.098. That is the share of the digit 0 in the test set, and it is
+# what a network would score whose outputs had all become NaN, "not a number". Our students do not collapse. Why did theirs?
 #
-# The script computes the soft labels from the logits $g_k$ as $e^{g_k/T} / \sum_j e^{g_j/T}$, in single precision, without
-# first subtracting the largest logit. If all the logits of one row fall below about $-1{,}040$, this is
-# $0/0$. Whether they can depends on a detail of RMSprop. The Keras of TensorFlow 2.13, which the authors pin, has two
-# versions of it. With $V$ the running mean of a gradient's square, the default divides that gradient by
-# $\sqrt{V + 10^{-7}}$, so the steps die away
-# once the training rows are fitted. The legacy version divides by $\sqrt{V} + 10^{-7}$, and keeps
-# stepping. We trained teachers both ways, and applied that softmax to their logits.
+# The script computes the soft labels from the teacher's logits $g_k$ as
+#
+# $$
+# s_k = \frac{e^{g_k/T}}{\sum_j e^{g_j/T}} ,
+# $$
+#
+# in single precision, without first subtracting the largest logit. If all the logits of one row fall below about $-1{,}040$, every power rounds to zero, and the soft label is $0/0$.
+# One such label is enough to turn the student's weights into NaN.
+#
+# Whether logits can fall so far depends on a detail of the optimiser, RMSprop. It scales each step by $V$, the running mean of the gradient's square. The authors pin TensorFlow 2.13, whose
+# Keras library has two forms of RMSprop.
+#
+# - The **default** form divides the gradient by $\sqrt{V + 10^{-7}}$. Once the training rows are fitted, the gradient is tiny and this divisor is not, so the steps die away.
+# - The **legacy** form divides by $\sqrt{V} + 10^{-7}$. This divisor can get much smaller, so the network keeps stepping.
+#
+# We trained teachers both ways, and applied that softmax to their logits. The table sets the share of the authors' students that collapsed beside the share of our teachers that gave a NaN.
 
 # %% tags=["remove-input"]
 failures = Scores(curves.table, "soft_labels_nan")
-rows = [
-    {
-        "n": n,
-        "Epochs": e,
-        "Students at 0.098 in the published log": f"{share:.0%}",
-        "Our teachers with a NaN label, legacy form": f"{failures.of('teacher_legacy', n=n, epochs=e).mean():.0%}",
-        "Default form": f"{failures.of('teacher', n=n, epochs=e).mean():.0%}",
-    }
-    for (n, e), share in claims.LOGGED_COLLAPSES.items()
-]
-Markdown(table(rows))
+Markdown(page.collapse_table(failures))
 
 # %% [markdown]
-# The legacy form fails at the same points and about as often, so this is the likely cause, though we
-# cannot tell which form their run used. It is a numerical accident, says nothing about distillation,
-# and does not touch the range that the paper shows.
+# The legacy form fails at the same sizes and epochs, and about as often. So this is the likely cause, though we cannot tell which form their run used. It is a numerical accident,
+# says nothing about distillation, and does not touch the range that the paper shows.
 #
 # ## Text, code and this run
+#
+# The papers' text and their released scripts differ in places. Where they do, we follow the scripts.
 #
 # | | The papers' text | The released scripts | This run |
 # | --- | --- | --- | --- |
@@ -346,7 +364,7 @@ Markdown(table(rows))
 # | Past 200 epochs | not shown | logged, with collapses | shown, with a softmax that cannot underflow |
 #
 # We use PyTorch, with Keras's initialisation and its default form of RMSprop. Lopez-Paz et al. also
-# have a semi-supervised experiment on CIFAR-10, which we have not run.
+# have an experiment with unlabelled rows on CIFAR-10, another collection of images, which we have not run.
 #
 # ## Verdicts
 
@@ -356,22 +374,113 @@ chapter.verdicts()
 # %% [markdown]
 # ## What to take away
 #
-# - A gain at a fixed number of epochs may only be speed. Plot the learning curves until both are
-#   flat.
-# - Count the teacher's cost, and tune the baseline's learning rate.
+# - A gain at a fixed number of epochs may only be speed. Plot the learning curves until both are flat.
+# - Count the teacher's cost, and tune no-PI's learning rate.
 # - A placebo must be as well trained as the thing that it stands in for.
 #
-# **Try it.** In the small version, train the teacher on `x` in place of `z`, first for 50 epochs and
-# then for 400. Which of the two gives the student a head start?
+# ## Exercises
+#
+# ### 1. A teacher that never sees z
+#
+# In the small version, train the teacher on `x` in place of `z`, once for 50 epochs and once for 400. Test the students after 20 epochs and after 50. Predict first: which of the two
+# teachers gives a head start?
+
+# %% [markdown]
+# #### Solution
+
+# %%
+teachers = {"z, 50 epochs": logits}
+for model in train(recipe, [Run("teacher", x[:300], hard)], [50, 400], device):
+    teachers[f"x, {model.epoch} epochs"] = model.predict(x[:300])
+
+lessons = {
+    name: blend(hard, soften(its_logits, T), 1 - imitation, imitation * T**2)
+    for name, its_logits in teachers.items()
+}
+head_start = {}
+for name, scores in accuracies(lessons, [20, 50]).items():
+    for stop in scores:
+        head_start[name, stop] = interval(scores[stop] - small["no_pi"][stop])
+        print(f"teacher on {name:13}  gain at {stop}: {head_start[name, stop]:+.3f}")
+
+# %% [markdown]
+# After 50 epochs, the well-trained teacher on $x$ has given most of the gain that the teacher on $z$ gives, and the undertrained one much less. That is the order that we found on MNIST.
+#
+# After 20 epochs there is a surprise: the order of the two is reversed, and the undertrained teacher is the useful one. So a head start needs no $z$, and which teacher looks best
+# depends, once more, on where you stop. These intervals cover the students' initial weights only. There is one training set, and one teacher of each kind.
+
+# %% [markdown]
+# ### 2. What the factor T² does
+#
+# What share of the soft target comes from the teacher? At $T = 10$, which $\lambda$ makes that share one half? Then train students for 50 epochs with $\lambda = 0.001$, with that $\lambda$, and
+# with 0.1, 0.5 and 1. Which of them do you expect to differ?
+
+# %% [markdown]
+# #### Solution
+#
+# The soft label has the weight $\lambda T^2$ and the hard label $1 - \lambda$, so the teacher's share is
+#
+# $$
+# \frac{\lambda T^2}{1 - \lambda + \lambda T^2} .
+# $$
+#
+# It is one half at $\lambda = 1 / (1 + T^2)$, which at $T = 10$ is $1/101$.
+
+# %%
+lessons = {
+    w: blend(hard, soften(logits, T), 1 - w, w * T**2)
+    for w in (0.001, 1 / 101, 0.1, 0.5, 1)
+}
+gain_at_weight = {}
+for w, scores in accuracies(lessons, [50]).items():
+    share = w * T**2 / (1 - w + w * T**2)
+    gain_at_weight[w] = interval(scores[50] - small["no_pi"][50])
+    print(f"λ = {w:.3f}  share {share:.2f}  gain {gain_at_weight[w]:+.3f}")
+
+# %% [markdown]
+# The gain follows the teacher's share, and not $\lambda$ itself. At $\lambda = 0.1$ that share is already above nine tenths, so the last three students are much alike. The sweep steps from 0 straight to 0.1,
+# and so over nearly all the range in which $\lambda$ matters at this temperature. That is why its curves jump and are then flat.
+
+# %% [markdown]
+# ### 3. Charge by arithmetic
+#
+# We charged an epoch of the teacher like an epoch of the student. Take the cost of an epoch to be proportional to the network's number of weights instead. On MNIST, how many epochs of no-PI
+# can be had for the cost of a student and its teacher at 30, 50 and 400 epochs? Compare each student with the longest run of no-PI in the record that stays within that budget.
+
+# %% [markdown]
+# #### Solution
+
+
+# %%
+def number_of_weights(inputs):
+    return inputs * 20 + 20 * 20 + 20 * 10
+
+
+ratio = number_of_weights(784) / number_of_weights(49)
+print(f"an epoch of the teacher costs {ratio:.1f} of the student's")
+
+recorded = curves.where(arm="no_pi").table["epochs"]
+at_equal_arithmetic = {}
+for stop in (30, 50, 400):
+    budget = stop * (1 + ratio)
+    longest = recorded[recorded <= budget].max()
+    at_equal_arithmetic[stop] = gain_over_no_pi(300, stop, longest)
+    print(
+        f"student at {stop:3}, budget {budget:4.0f}, no-PI at {longest:.0f}:",
+        f"gain {at_equal_arithmetic[stop]:+.3f}",
+    )
+
+# %% [markdown]
+# The teacher has about ten times as many weights. So even the student at 30 epochs costs enough to train no-PI to the end, and with 300 rows it is then far behind. The student at 400 epochs
+# keeps a small gain. The record's no-PI stops well short of that budget, but more epochs no longer help it: it is a little worse at 800 than at 300, which flatters the student here.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
-lead = {
-    e: np.mean(small["student"][e]) - np.mean(small["no_pi"][e])
-    for e in small["no_pi"]
-}
-assert lead[20] > 0.03 and lead[400] < 0.01
-assert softmax(logits[0]).max() > 0.8
+assert differences["images"] < 1e-12 and differences["loss"] < 1e-4
+assert differences["gradient"] < 1e-6
+ahead = {e: np.mean(small["student"][e] - small["no_pi"][e]) for e in stops}
+assert ahead[20] > 0.03 and ahead[400] < 0.01
+assert soften(logits, 1)[0].max() > 0.8
 for n, ordinary, student in zip(claims.SIZES, logistic, final, strict=True):
     assert gain(n, 50).low > 0.02 and abs(gain(n, 50, "self").mean) < 0.01
     assert (
@@ -390,12 +499,21 @@ for n, ordinary, student in zip(claims.SIZES, logistic, final, strict=True):
         min(rivals, key=lambda rival: gain(n, 400, over=rival).mean) == "no_pi_fast"
     )
     assert 0 < gain(n, 400, over="no_pi_fast").mean < 1 / 200
-first_gain = (
-    claims.sweep_students(sweep, 300, 10).mean
-    - sweep.mean("no_pi", n=300, epochs=50).mean
-)
-assert round(first_gain, 2) == 0.15
+assert round(taught - alone, 2) == 0.15
+assert sweep.mean("no_pi", n=300, epochs=100).low > taught
+assert gain_over_no_pi(300, 50, 100) == claims.gain_at_equal_cost(curves, 300, 50)
 assert logistic[0] > final[0] and sweep.mean("self", n=300, temperature=5).low > 0.49
 for (n, e), share in claims.LOGGED_COLLAPSES.items():
     assert abs(failures.of("teacher_legacy", n=n, epochs=e).mean() - share) < 0.1
     assert not failures.of("teacher", n=n, epochs=e).any()
+on_z, early, late = (head_start[name, 50].mean for name in teachers)
+assert late > 0.7 * on_z and early < 0.7 * late
+assert (
+    head_start["x, 50 epochs", 20].low > 0.03 > head_start["x, 400 epochs", 20].mean
+)
+least, half, *most = (each.mean for each in gain_at_weight.values())
+assert least < half < min(most) and max(most) - min(most) < 0.02
+assert round(ratio) == 10 and at_equal_arithmetic[30].high < -0.1
+assert at_equal_arithmetic[400].low > 0 and recorded.max() < 400 * ratio / 2
+settled = [curves.mean("no_pi", n=300, epochs=e).mean for e in (300, 400, 600, 800)]
+assert max(settled) < settled[0] + 0.001 and settled[-1] < settled[0]

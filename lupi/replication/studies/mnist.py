@@ -11,6 +11,7 @@ from lupi.arrays import Array
 from lupi.datasets import mnist
 from lupi.datasets.dataset import Split
 from lupi.nets import MLP, Recipe, RMSprop, cross_entropy
+from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.baselines import add_logistic
@@ -34,6 +35,7 @@ class DigitSettings(Settings):
     batch_size: PositiveInt = 32
     rate: PositiveFloat = 0.001
     epsilon: PositiveFloat = 1e-7
+    z_quality: Fraction = 1.0
 
 
 class MnistSettings(DigitSettings):
@@ -51,10 +53,12 @@ def cells(settings: DigitSettings) -> list[Cell]:
 def trainer_for(settings: DigitSettings, batch: Sequence[Cell], device: str) -> DistillationTrainer:
     """Draw each cell's training digits; all cells share the whole test set."""
     pool, test = mnist.load()
+    # A teacher is tested on z of the quality that it learnt from.
+    test = with_quality(test, settings.z_quality, {"rows": "test"})
     splits = []
     for cell in batch:
         rows = stream(cell_name(cell), "data").choice(len(pool.y), int(cell["n"]), replace=False)
-        splits.append(Split(pool.take(rows), test))
+        splits.append(Split(with_quality(pool.take(rows), settings.z_quality, cell), test))
     network = MLP((settings.hidden, settings.hidden))
     optimizer = RMSprop.keras(settings.rate, settings.epsilon)
     recipe = Recipe(network, cross_entropy, optimizer, settings.batch_size)

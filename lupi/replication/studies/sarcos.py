@@ -12,6 +12,7 @@ from lupi.datasets.dataset import Split
 from lupi.datasets.files import DataFile
 from lupi.nets import MLP, Recipe, RMSprop, squared_error
 from lupi.replication.data import sarcos_splits
+from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.baselines import add_ridge
@@ -41,6 +42,7 @@ class SarcosSettings(Settings):
     temperatures: ListOf[PositiveFloat] = TEMPERATURES
     imitations: ListOf[Fraction] = IMITATIONS
     ridge_penalties: ListOf[PositiveFloat] = (0.01, 0.1, 1.0, 10.0, 100.0)
+    z_quality: Fraction = 1.0
 
 
 def errors(outputs: Array, y: Array) -> dict[str, float]:
@@ -69,7 +71,12 @@ def _draw(settings: SarcosSettings, cell: Cell) -> Split:
     else:
         whole = sarcos_splits.split_test_file(cell["torque"], rng)
     pool, test = whole.standardised(target=True)
-    return Split(pool.take(rng.choice(len(pool.y), settings.training_rows, replace=False)), test)
+    fit = pool.take(rng.choice(len(pool.y), settings.training_rows, replace=False))
+    # A teacher is tested on z of the quality that it learnt from.
+    return Split(
+        with_quality(fit, settings.z_quality, cell),
+        with_quality(test, settings.z_quality, {**cell, "rows": "test"}),
+    )
 
 
 def run(settings: SarcosSettings, batch: Sequence[Cell], device: str) -> list[Row]:
