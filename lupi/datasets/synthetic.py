@@ -4,6 +4,7 @@ Each generator takes the hyperplane w, of length d, and draws `n` rows with labe
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -13,17 +14,17 @@ from lupi.datasets.dataset import Dataset, Split
 DIMENSION, RELEVANT = 50, 3
 
 
-def clean_labels(w: Array, n: int, rng: np.random.Generator) -> Dataset:
-    """Experiment 1: x ~ N(0, I), z = w·x, y = [z + N(0, 1) > 0]."""
+def clean_labels(w: Array, n: int, rng: np.random.Generator, *, noise: float = 1.0) -> Dataset:
+    """Experiment 1: x ~ N(0, I), z = w·x, y = [z + noise·N(0, 1) > 0]."""
     x = rng.standard_normal((n, len(w)))
     score = x @ w
-    return _labelled(x, score[:, None], score + rng.standard_normal(n))
+    return _labelled(x, score[:, None], score + noise * rng.standard_normal(n))
 
 
-def clean_features(w: Array, n: int, rng: np.random.Generator) -> Dataset:
-    """Experiment 2: z ~ N(0, I), x = z + N(0, I), y = [w·z > 0]."""
+def clean_features(w: Array, n: int, rng: np.random.Generator, *, noise: float = 1.0) -> Dataset:
+    """Experiment 2: z ~ N(0, I), x = z + noise·N(0, I), y = [w·z > 0]."""
     z = rng.standard_normal((n, len(w)))
-    return _labelled(z + rng.standard_normal(z.shape), z, z @ w)
+    return _labelled(z + noise * rng.standard_normal(z.shape), z, z @ w)
 
 
 def relevant_features(w: Array, n: int, rng: np.random.Generator) -> Dataset:
@@ -66,14 +67,26 @@ EXPERIMENTS: dict[str, Callable[[Array, int, np.random.Generator], Dataset]] = {
     "per-row-released": per_row_released,
     "per-row-sorted": per_row_sorted,
 }
+WITH_NOISE = {"clean-labels": clean_labels, "clean-features": clean_features}
 
 
 def draw(
-    experiment: str, n_train: int, n_test: int, rng: np.random.Generator, dimension: int = DIMENSION
+    experiment: str,
+    n_train: int,
+    n_test: int,
+    rng: np.random.Generator,
+    dimension: int = DIMENSION,
+    *,
+    noise: float = 1.0,
 ) -> Split:
-    """Draw w ~ N(0, I), then training and test rows that share it."""
+    """Draw w ~ N(0, I), then training and test rows that share it.
+
+    `noise` is the standard deviation of the noise in experiments 1 and 2. The others have none.
+    """
     w = rng.standard_normal(dimension)
     generate = EXPERIMENTS[experiment]
+    if experiment in WITH_NOISE:
+        generate = partial(WITH_NOISE[experiment], noise=noise)
     return Split(generate(w, n_train, rng), generate(w, n_test, rng))
 
 

@@ -4,11 +4,16 @@ Sizes and training are those of their synthetic experiments.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, get_args
 
+import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from lupi.datasets import clusters
+from lupi.datasets.dataset import Dataset, Split
+from lupi.evaluation.placebos import shuffled
+from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.baselines import add_logistic
@@ -36,17 +41,30 @@ class CausalSettings(Settings):
     batch_size: PositiveInt = 128
     imitations: ListOf[Fraction] = (1.0, 0.5)
     c_grid: ListOf[PositiveFloat] = (0.001, 0.01, 0.1, 1.0, 10.0)
+    temperature: PositiveFloat = 1.0
+    z_quality: Fraction = 1.0
+
+
+def _degraded(rows: Dataset, quality: float, cell: Cell) -> Dataset:
+    if cell["role"] == "score":
+        return with_quality(rows, quality, cell)
+    # A mixture of two signs would still show the true one, so some rows get another row's instead.
+    rng = stream(cell_name(cell), "quality")
+    is_kept = rng.random(rows.Z.shape) < quality
+    return replace(rows, Z=np.where(is_kept, rows.Z, shuffled(rows.X, rows.Z, rng)))
+
+
+def split_for(settings: CausalSettings, cell: Cell) -> Split:
+    """Draw a cell's rows. In either role, `z_quality` is the correlation with the true z."""
+    shape = settings.size, settings.test_rows, settings.dimension
+    split = clusters.draw(cell["direction"], cell["role"], *shape, stream(cell_name(cell), "data"))
+    return Split(*(_degraded(rows, settings.z_quality, cell) for rows in split)).standardised()
 
 
 def run(settings: CausalSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    shape = settings.size, settings.test_rows, settings.dimension
-    splits = [
-        clusters.draw(cell["direction"], cell["role"], *shape, stream(cell_name(cell), "data"))
-        for cell in batch
-    ]
     trainer = DistillationTrainer(
         batch,
-        [split.standardised() for split in splits],
+        [split_for(settings, cell) for cell in batch],
         classification(2),
         original_recipe(settings.rate, settings.batch_size),
         early_epoch=10,
@@ -54,9 +72,8 @@ def run(settings: CausalSettings, batch: Sequence[Cell], device: str) -> list[Ro
     )
     for arm in ("no_pi", "teacher", "teacher_x", "teacher_shuffled"):
         trainer.train_on_labels(arm, [settings.epochs])
-    trainer.distil(
-        student_grid(("student", "self", "shuffled"), [1.0], settings.imitations), settings.epochs
-    )
+    arms = ("student", "self", "shuffled")
+    trainer.distil(student_grid(arms, [settings.temperature], settings.imitations), settings.epochs)
     add_logistic(trainer, "l2", settings.c_grid)
     return trainer.rows
 

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationInfo, field_validator
 
-from lupi.datasets.synthetic import RELEVANT, draw
+from lupi.datasets.dataset import Split
+from lupi.datasets.synthetic import RELEVANT, WITH_NOISE, draw
 from lupi.nets import MLP, Recipe, RMSprop, softmax_squared_error
+from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.baselines import add_logistic
@@ -33,6 +35,8 @@ Size = Annotated[int, Field(ge=50, le=100_000)]
 
 
 class SyntheticSettings(Settings):
+    """`noise` is a standard deviation: in the label of experiment 1, and in x of experiment 2."""
+
     experiments: ListOf[Experiment] = ("clean-labels", "relevant-features")
     sizes: ListOf[Size] = (200, 500, 1000, 2000, 5000)
     seeds: PositiveInt = 100
@@ -43,6 +47,15 @@ class SyntheticSettings(Settings):
     temperature: PositiveFloat = 1.0
     imitation: Fraction = 1.0
     c_grid: ListOf[PositiveFloat] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+    noise: Annotated[float, Field(ge=0, le=100)] = 1.0
+    z_quality: Fraction = 1.0
+
+    @field_validator("noise")
+    @classmethod
+    def _has_an_effect(cls, noise: float, info: ValidationInfo) -> float:
+        if noise != 1 and WITH_NOISE.keys().isdisjoint(info.data.get("experiments", ())):
+            raise ValueError(f"only the experiments {' and '.join(WITH_NOISE)} have noise")
+        return noise
 
 
 def released_recipe(settings: SyntheticSettings) -> Recipe:
@@ -54,20 +67,18 @@ def cells(settings: SyntheticSettings) -> list[Cell]:
     return grid(experiment=settings.experiments, n=settings.sizes, seed=range(settings.seeds))
 
 
+def split_for(settings: SyntheticSettings, cell: Cell) -> Split:
+    """Draw a cell's rows. A teacher is tested on z of the quality that it was trained on."""
+    shape = cell["experiment"], cell["n"], settings.test_rows
+    split = draw(*shape, stream(cell_name(cell), "data"), settings.dimension, noise=settings.noise)
+    return Split(*(with_quality(rows, settings.z_quality, cell) for rows in split)).standardised()
+
+
 def trainer_for(
     recipe: Recipe, settings: SyntheticSettings, batch: Sequence[Cell], device: str
 ) -> DistillationTrainer:
     """Draw each cell's rows, to be trained on with `recipe`."""
-    splits = [
-        draw(
-            cell["experiment"],
-            cell["n"],
-            settings.test_rows,
-            stream(cell_name(cell), "data"),
-            settings.dimension,
-        ).standardised()
-        for cell in batch
-    ]
+    splits = [split_for(settings, cell) for cell in batch]
     return DistillationTrainer(
         batch, splits, classification(2), recipe, early_epoch=10, device=device
     )
