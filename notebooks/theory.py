@@ -9,392 +9,463 @@
 # %% [markdown]
 # # What theory promises
 #
-# **Is there a theorem that privileged information helps?** There are several, and each is
-# conditional. Where we could build a theorem's conditions into a simulation, what it promises appears. But the
-# famous step from $1/\sqrt{n}$ to $1/n$ is about the worst case: on the fixed, smooth problem that we
-# simulate, an ordinary SVM already learns at $1/n$. And each condition asks for something, such as an oracle or a known
-# distribution of $z$, that a table of data does not come with.
+# **Is there a theorem that privileged information helps?** There are several, and each holds only under conditions. Where we could build a
+# theorem's conditions into a simulation, what it promises appears. The most famous promise is that the avoidable error will fall like $1/n$
+# with the number of training rows $n$, and not like the slower $1/\sqrt{n}$. But that is about the hardest problem that one could meet. On the one fixed, smooth problem that we
+# simulate, an ordinary support vector machine (SVM) already learns at $1/n$. And each condition asks for something that a table of data does not come with, such as
+# an oracle who knows the best rule, or the true distribution of the privileged features $z$.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "oracle-slacks": {
+        "slack_noises": [0.0, 0.25, 1.0, 4.0],  # how far the oracle misjudges
+        # "seeds": 16,
+    },
+    "lambert-bound": {
+        "flipped": [0.0, 0.1],  # shares of wrong labels
+    },
+    "collier-conditions": {
+        "n": 40,  # training rows
+        "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
+    },
+}
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
 from IPython.display import Markdown
 
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.text import table
-from lupi.replication.claims.theory import excess_errors, rate, with_gaps
+from lupi.replication.book.pages import theory as page
+from lupi.replication.claims.theory import with_gaps
 from lupi.replication.runs.scores import Scores
-from lupi.replication.theory import slacks
-from lupi.replication.theory.linear import least_squares
-from lupi.replication.theory.marginal import MarginalModel
-from lupi.replication.theory.rates import slope, worst_case
 
 plots.use_style()
-chapter = Chapter("theory", mode, device)
+chapter = Chapter("theory", mode, device, settings)
 record = chapter.load("oracle-slacks")
 bounds = with_gaps(chapter.load("lambert-bound"))
 risks = Scores(chapter.load("collier-conditions"), "risk")
+chapter.show_own_runs()
 
 # %% [markdown]
-# Provodin et al. (2024, section 3) review five arguments for LUPI. Four are here, and Yang et al.'s has
-# the next chapter. The review runs no simulation, so the experiments are ours, all on generated data. Vapnik's and Lopez-Paz's arguments we take from their papers.
+# Provodin et al. (2024, section 3) review five arguments for learning using privileged information (LUPI). Four are here, each under the name of its first author. Yang et al.'s has
+# [the next chapter](appendix_a.ipynb). The review runs no simulation, so the experiments are ours, all on generated data. Vapnik's and Lopez-Paz's arguments we take from their papers.
 # Lambert's and Collier's we know from their abstracts and from that review, so there we derive the formulas ourselves.
+#
+# Throughout, $x$ is the regular features and $y$ the target, while $z$ is known in training only. We compare each method with **no-PI**, the same model trained without
+# privileged information. We also run a **placebo**: the method unchanged, but with $z$ shuffled among the rows, so that it tells nothing. The figures of
+# the three larger experiments show our **records**, the stored tables of their results.
 #
 # ## What a rate means
 #
-# A classifier's **excess error** is its error minus that of the best rule on $x$. A rate of $1/n$
-# says that ten times the rows leave a tenth of it, and $1/\sqrt{n}$ that this takes a hundred times
-# the rows. On logarithmic axes these are straight lines with slopes $-1$ and $-1/2$.
+# Even the best rule on $x$ makes mistakes when the labels are noisy. A classifier's **excess error** is its error rate minus that of this best rule. It is the part
+# of the error that more training rows can remove, and a **rate** says how quickly they do.
+#
+# At a rate of $1/n$, ten times the rows leave a tenth of the excess error. At $1/\sqrt{n}$, that takes a hundred times
+# the rows. If we draw the excess error against $n$, with both axes logarithmic, the two rates are straight lines with slopes $-1$ and $-1/2$. So we measure a rate by fitting a slope.
 #
 # The rates of learning theory are *upper bounds that hold for every problem in a class*. A given
 # problem may be learnt much faster. To see such a bound in a simulation, we need a family of
-# problems, and must pick the hardest one anew for each $n$. Our family is
+# problems, and must pick the hardest one anew for each $n$. We call that the **worst case**. Our family is
 #
 # $$
-# x \sim N(0, I_{10}), \qquad y = \operatorname{sign}\big(\mu\, x_1 + N(0, 1)\big),
+# \begin{gathered}
+# x \sim N(0, I_{10}), \\
+# y = \operatorname{sign}\big(\mu\, x_1 + N(0, 1)\big).
+# \end{gathered}
 # $$
 #
-# where $\mu$ is the strength of the signal. With a strong signal the rule is easy to find. With a very
-# weak one it hardly matters, since even the best rule is close to guessing. The hardest $\mu$ lies in
-# between, and shrinks as $n$ grows.
+# In words, $x$ has ten independent standard normal features, of which only the first matters. The label is $-1$ or $1$: the sign of that feature, after it has been multiplied
+# by $\mu$ and noise has been added. So the best rule is the sign of $x_1$, and each value of $\mu$, the **strength of the signal**, is one problem.
+
+# %%
+import numpy as np
+
+
+def draw(n, signal, rng):
+    x = rng.normal(size=(n, 10))
+    return x, np.sign(signal * x[:, 0] + rng.normal(size=n))
+
+
+# %% [markdown]
+# With a strong signal the rule is easy to find. With a very weak one it hardly matters whether we find it, since even the best rule is close to guessing. The hardest $\mu$ lies in
+# between. It shrinks as $n$ grows, because more rows make weaker signals easy.
 #
 # ## Vapnik: an oracle who knows the slacks
 #
-# An SVM asks each row for a margin of 1, and pays for any shortfall, which is the row's **slack**:
+# A linear SVM has weights $w$, and predicts the sign of $w \cdot x$. The **margin** of training row $i$ is $y_i\, w \cdot x_i$. It is positive if the row is classified
+# correctly, and large if the row lies far from the boundary. The SVM asks each row for a margin of 1, and pays for any shortfall, which is the row's **slack**:
 #
 # $$
 # \xi_i = \max\big(0,\; 1 - y_i\, w \cdot x_i\big).
 # $$
 #
-# If no row needs slack, the problem is separable and the error bound has order $1/n$. If some do,
-# it has order $1/\sqrt{n}$. Vapnik and Vashist (2009) asked what happens if an oracle tells us the slacks $\xi_i^0$ of the *best* rule $w^0$.
-# We can then ask only for $y_i\, w \cdot x_i \ge 1 - \xi_i^0$. Some rule meets all of those, namely
-# $w^0$, so the problem has become separable and the fast bound applies. We follow the account of Vapnik and Izmailov (2015, section 3.1),
+# If some rule needs no slack on any row, the problem is called *separable*, and the error bound has order $1/n$. If slack is needed,
+# the bound has order $1/\sqrt{n}$.
+#
+# Vapnik and Vashist (2009) asked what happens if an **oracle**, an all-knowing adviser, tells us the slacks $\xi_i^0$ of the *best* rule $w^0$.
+# We can then forgive each row exactly that much, and ask only for
+#
+# $$
+# y_i\, w \cdot x_i \ge 1 - \xi_i^0 .
+# $$
+#
+# Some rule meets all of those demands, namely $w^0$. So the problem has become separable, and the fast bound applies. We follow the account of Vapnik and Izmailov (2015, section 3.1),
 # where the rates hold up to a logarithmic factor.
 #
-# **The assumption** is the oracle. SVM+ replaces it by a function of $z$, and keeps the fast rate
+# **The assumption** is the oracle. The method [SVM+](svm_plus.ipynb) replaces it by a function of $z$, and keeps the fast rate
 # only if that function is itself simple and quick to learn.
 #
-# Here is one data set. `fit_hinge` is an SVM without a penalty that takes a margin for each row.
+# Here is an SVM that can ask each row for a margin of its own. It minimises the sum of the shortfalls, and has no penalty on the size of $w$. The sum and the demands are
+# linear in the unknowns, so a solver of linear programmes does the work.
 
 # %%
-x, y = slacks.draw(n=100, dimension=10, signal=1, rng=np.random.default_rng(0))
-best = slacks.oracle_scale(1) * np.eye(10)[0]  # lowest expected hinge loss
-slack = np.maximum(0, 1 - y * (x @ best))
+from scipy.optimize import linprog
 
-plain = slacks.fit_hinge(x, y, margins=np.ones(len(y)))
-told = slacks.fit_hinge(x, y, margins=1 - slack)
 
-for name, w in [("best rule", best), ("plain SVM", plain), ("told the slacks", told)]:
-    weights = " ".join(f"{value:z5.2f}" for value in w[:5])
-    excess = slacks.excess_error(w, signal=1)
-    print(f"{name:16} w = {weights} ...  excess error {excess:.3f}")
+def fit_svm(x, y, margins):
+    """The unknowns are the d weights, and then a shortfall for each of the n rows."""
+    n, d = x.shape
+    cost = np.concatenate([np.zeros(d), np.ones(n)])
+    limits = [(None, None)] * d + [(0, None)] * n
+    # We ask for y·w·x + shortfall ≥ margin. The solver takes ≤, so signs turn.
+    reached = np.hstack([y[:, None] * x, np.eye(n)])
+    return linprog(cost, A_ub=-reached, b_ub=-margins, bounds=limits).x[:d]
+
 
 # %% [markdown]
-# The oracle's student has not estimated the rule. It has recovered it exactly. A positive slack
-# gives away the value of $w^0 \cdot x_i$, and a few dozen such rows leave no other solution. An
-# exact oracle is the answer in disguise.
+# We try it on 100 rows with $\mu = 1$. No-PI is the plain SVM, which asks every row for a margin of 1. The oracle's student asks for 1 minus the row's slack. The package supplies two
+# exact results for our family: the length of $w^0$ that makes the expected slack smallest, and the excess error of any linear rule.
+
+# %%
+from lupi.replication.theory.slacks import excess_error, oracle_scale
+
+x, y = draw(100, signal=1, rng=np.random.default_rng(0))
+best = oracle_scale(1) * np.eye(10)[0]  # all its weight is on the first feature
+slack = np.maximum(0, 1 - y * (x @ best))
+
+plain = fit_svm(x, y, margins=np.ones(len(y)))
+told = fit_svm(x, y, margins=1 - slack)
+
+for name, w in [("best rule", best), ("no-PI", plain), ("told the slacks", told)]:
+    weights = " ".join(f"{value:z5.2f}" for value in w[:5])
+    print(f"{name:16} w = {weights} ...  excess error {excess_error(w, 1):.3f}")
+
+# %% [markdown]
+# The oracle's student has not estimated the rule. It has recovered it exactly. A positive slack is 1 minus the row's margin, so it
+# gives away the value of $w^0 \cdot x_i$. A few dozen such rows leave no other solution. An exact oracle is the answer in disguise.
 #
-# So the question is what a *fallible* oracle is worth. We let it misjudge each row's margin by
-# normal noise with a standard deviation $\tau$, and the SVM pays for missing what it is told. As a
-# placebo, we also hand over the exact slacks in shuffled order.
+# So the question is what a *fallible* oracle is worth. We let it misjudge each row's margin, by
+# normal noise with a standard deviation $\tau$. Usually no rule can then meet all the demands, and the SVM pays for what it misses. Our experiment solves the same problem in a faster form,
+# `fit_hinge`. Let us check that the two agree, with no slacks, exact ones, and those of an oracle with $\tau = 1$.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Excess error against the number of rows, on one problem and on the hardest of seven signal strengths from 1/32 to 2. Means of 60 data sets, with 95% intervals. The exact oracle is not drawn, since its excess error is 0."}, "image": {"alt": "Two log-log panels. On one problem, all curves fall in parallel with slope minus one, the lower the less noisy the slacks. In the worst case, the plain SVM and shuffled slacks fall with a slope near minus one half, the better oracles keep a slope near minus one, and the noisiest lies between."}}
+# %%
+from lupi.replication.theory.slacks import fit_hinge
+
+misjudged = y * (x @ best) + np.random.default_rng(1).normal(size=len(y))
+svm_difference = max(
+    np.abs(fit_svm(x, y, 1 - given) - fit_hinge(x, y, 1 - given)).max()
+    for given in (np.zeros(len(y)), slack, np.maximum(0, 1 - misjudged))
+)
+print(f"largest difference of weights: {svm_difference:.0e}")
+
+# %% [markdown]
+# The record repeats this at six sizes and seven strengths of the signal, each with 60 **seeds**, or independently drawn data sets. Its placebo gets the exact slacks in
+# shuffled order. We fit two slopes for each learner: one on the problem with $\mu = 1$, and one through the hardest problem at each size.
+
+# %%
+from lupi.replication.claims.theory import excess_errors
+from lupi.replication.theory.rates import slope
+
 sizes, signals = sorted(record["n"].unique()), sorted(record["signal"].unique())
-noises, fixed = [4, 1, 0.25], [signals.index(1)]
-arms = {
-    "plain SVM": ("no_pi", excess_errors(record, "no_pi"), {}),
-    "shuffled slacks": ("shuffled", excess_errors(record, "shuffled"), {}),
+# Each is an array of excess errors, by seed, size and signal.
+every = {
+    "no-PI": excess_errors(record, "no_pi"),
+    "shuffled slacks": excess_errors(record, "shuffled"),
 }
-for noise, colour in zip(noises, plots.shades(3), strict=True):
-    errors = excess_errors(record, "oracle", slack_noise=noise)
-    arms[f"oracle, τ = {noise}"] = "student", errors, {"color": colour}
+for tau in (4, 1, 0.25):
+    every[f"oracle, τ = {tau}"] = excess_errors(record, "oracle", slack_noise=tau)
+one = {name: errors[..., [signals.index(1)]] for name, errors in every.items()}
 
+# `slope` takes the largest mean error among the signals that it is given.
+slopes = {name: (slope(one[name], sizes), slope(every[name], sizes)) for name in one}
 
-def draw_rates(ax, arm, errors, **look):
-    plots.curve(ax, arm, dict(zip(sizes, worst_case(errors), strict=True)), **look)
-    plots.log_y(ax)
-    plots.log_axis(ax, sizes, "training rows n")
+# %% [markdown]
+# In the figure, a lower curve is a smaller error, and a steeper curve is a faster rate. Parallel curves have the same rate, and differ by a constant factor.
 
-
-figure, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 4))
-for label, (arm, errors, look) in arms.items():
-    draw_rates(axes[0], arm, errors[..., fixed], label=label, **look)
-    draw_rates(axes[1], arm, errors, label=label, **look)
-axes[0].set(title="One problem (μ = 1)", ylabel="excess error")
-axes[1].set_title("The hardest problem for each n")
-plots.legend(figure, columns=3)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Excess error against the number of rows, on one problem and on the hardest of seven signal strengths from 1/32 to 2. The smaller τ is, the better the oracle. Means of 60 data sets, with 95% intervals. The exact oracle is not drawn, since its excess error is 0."}, "image": {"alt": "Two log-log panels. On one problem, all curves fall in parallel with slope minus one, the lower the less noisy the slacks. In the worst case, no-PI and shuffled slacks fall with a slope near minus one half, the better oracles keep a slope near minus one, and the noisiest lies between."}}
+page.draw_oracles(one, every, sizes)
 
 # %% tags=["remove-input"]
-slopes = {
-    label: (slope(errors[..., fixed], sizes), slope(errors, sizes))
-    for label, (_, errors, _) in arms.items()
-}
-rows = [
-    {
-        "Learner": label,
-        "Slope on one problem": f"{single:.2f}",
-        "Slope in the worst case": f"{worst:.2f}",
-    }
-    for label, (single, worst) in slopes.items()
-]
-worth = (
-    arms["plain SVM"][1][..., fixed].mean()
-    / arms["oracle, τ = 1"][1][..., fixed].mean()
-)
+worth = one["no-PI"].mean() / one["oracle, τ = 1"].mean()
 Markdown(f"""
-The fitted slopes, with 95% bootstrap intervals:
+Here are the fitted slopes. The brackets are 95% intervals, found by resampling the seeds (the bootstrap).
 
-{table(rows)}
+{page.oracle_slopes(slopes)}
 
-**On one problem, the two rates do not show.** The plain SVM already has a slope near $-1$: its weights
-err by $1/\\sqrt{{n}}$, and the excess error is quadratic in that. Noisy slacks lower the curve, and its slope
+**On one problem, the two rates do not show.** No-PI already has a slope near $-1$. Its weights do
+err by about $1/\\sqrt{{n}}$. But the error rate is flat at its minimum, so the excess error is proportional to the *square* of that. Noisy slacks lower the curve, and its slope
 stays near $-1$. With $\\tau = 1$ they divide the excess error by about {worth:.1f}.
 
-**In the worst case, they do.** The plain SVM slows to about $-1/2$, because labels say ever less about
+**In the worst case, they do.** No-PI slows to about $-1/2$, because labels say ever less about
 the rule as the signal weakens. The oracle's reports stay just as informative, and a good oracle keeps
-the fast rate. An oracle with $\\tau = 4$, whose noise is several times the margin, is worth nothing on
-the single problem or with 100 rows, but its worst-case slope still lies between the two. Shuffled
+the fast rate. An oracle with $\\tau = 4$ has noise several times the margin that is asked for. It is worth nothing on
+the single problem or with 100 rows, but its worst-case slope still lies between the two rates. Shuffled
 slacks do not help at all.
 """)
 
 # %% [markdown]
 # ## Lopez-Paz: a teacher who learns fast
 #
-# Lopez-Paz et al. (2016) split the student's excess error into two steps:
+# In [distillation](synthetic.ipynb), a **teacher** learns from $z$. A **student** then learns from $x$ to copy the teacher's graded predictions, which are called **soft labels**.
+# Write $R$ for a rule's expected error. Lopez-Paz et al. (2016) split the student's excess error into two steps, from the student to the teacher and from the teacher to the truth:
 #
 # $$
-# \underbrace{R(\text{student}) - R(\text{teacher})}_{O(1/n^\nu)} \;+\; \underbrace{R(\text{teacher}) - R(\text{truth})}_{O(1/n)} .
+# \begin{aligned}
+# &\underbrace{R(\text{student}) - R(\text{teacher})}_{O(1/n^\nu)} \\
+# {}+{} &\underbrace{R(\text{teacher}) - R(\text{truth})}_{O(1/n)} .
+# \end{aligned}
 # $$
 #
-# Each term also has a factor for the capacity of its function class, and an approximation error. If
-# $\nu > 1/2$, the sum falls faster than the $1/\sqrt{n}$ that the student would manage alone.
+# Under each step stands its rate: $O(1/n)$ means at most a constant times $1/n$. The exponent $\nu$ says how quickly the student learns to copy. A sum falls at the rate of its slower term. So if
+# $\nu > 1/2$, it falls faster than the $1/\sqrt{n}$ that the student would manage alone.
+#
+# We have left two things out of each term. One is a factor for the *capacity* of the learner, which measures how many different rules it could choose. The other is its *approximation error*,
+# which remains even for the best of those rules.
 #
 # **The assumptions** are the two rates, and the authors present them as such. They argue for
-# $\nu > 1/2$ on the ground that a soft label holds more information than a hard one.
+# $\nu > 1/2$ on the ground that a soft label holds more information than a hard one, which names only the class.
 #
 # We give the teacher the best feature, but the same noisy labels. It sees $z = x_1$, the one feature that
-# matters, or a noisy copy of it. Every model is fitted by least squares, and the student to the teacher's outputs.
+# matters, or a noisy copy of it. Every model is fitted by least squares, and the student to the teacher's outputs. The code fits 400 data sets and nine strengths of the signal at once.
 
 # %%
+from lupi.replication.theory.linear import least_squares
+
 rng = np.random.default_rng(0)
 strengths = 2.0 ** np.arange(-7, 2)
-found = {
-    name: [] for name in ["no-PI", "student, z = x₁", "student, z = x₁ + N(0, 1)"]
-}
+found = {"no-PI": [], "student, z = x₁": [], "student, z = x₁ + N(0, 1)": []}
 
 for n in sizes:
-    x = rng.standard_normal((400, n, 10))  # 400 data sets
+    x = rng.standard_normal((400, n, 10))  # data sets, rows, features
     y = np.sign(strengths * x[..., :1] + rng.standard_normal((400, n, 1)))
     fits = [least_squares(x, y)]
     for z in (x[..., :1], x[..., :1] + rng.standard_normal((400, n, 1))):
-        soft_labels = z @ least_squares(z, y)
-        fits.append(least_squares(x, soft_labels))
+        soft_labels = z @ least_squares(z, y)  # the teacher
+        fits.append(least_squares(x, soft_labels))  # its student
     for errors, weights in zip(found.values(), fits, strict=True):
-        errors.append(slacks.excess_error(weights.swapaxes(1, 2), strengths))
+        errors.append(excess_error(weights.swapaxes(1, 2), strengths))
 
 distilled = {name: np.stack(errors, axis=1) for name, errors in found.items()}
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Distillation on the hardest of nine signal strengths for each n. Means of 400 data sets, with 95% intervals."}, "image": {"alt": "Three roughly parallel lines on log-log axes with slopes near minus one half. No-PI is the highest, and the student of a teacher with the exact feature the lowest."}}
-figure, ax = plt.subplots(figsize=(5.8, 3.3))
-looks = [("no_pi", {}), ("student", {}), ("student", {"color": plots.shades(3)[0]})]
-for (name, errors), (arm, look) in zip(distilled.items(), looks, strict=True):
-    draw_rates(ax, arm, errors, label=name, **look)
-ax.set_ylabel("worst-case excess error")
-ax.legend()
-plt.show()
+# %% [markdown]
+# The figure shows the worst case. If the teacher gave its student a faster rate there, the student's line would be steeper than that of no-PI.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The excess error of no-PI and of two students, on the hardest of nine signal strengths for each n. Means of 400 data sets, with 95% intervals."}, "image": {"alt": "Three roughly parallel lines on log-log axes with slopes near minus one half. No-PI is the highest, and the student of a teacher with the exact feature the lowest."}}
+page.draw_distilled(distilled, sizes)
 
 # %% tags=["remove-input"]
 alone, taught, blurred = (slope(errors, sizes) for errors in distilled.values())
-no_pi_worst, taught_worst, _ = (
-    errors.mean(axis=0).max(axis=1) for errors in distilled.values()
-)
-hardest = strengths[[*distilled.values()][-1].mean(axis=0).argmax(axis=1)]
-factor = np.mean(no_pi_worst / taught_worst)
-no_pi_at_1, taught_at_1, blurred_at_1 = (
-    errors[..., strengths == 1].mean(axis=0).ravel() for errors in distilled.values()
-)
+means = [errors.mean(axis=0) for errors in distilled.values()]
+factor = np.mean(means[0].max(axis=1) / means[1].max(axis=1))
+hardest = strengths[means[2].argmax(axis=1)]
+no_pi_at_1, taught_at_1, blurred_at_1 = (m[:, strengths == 1].ravel() for m in means)
 Markdown(f"""
-**On one problem, the promise can be more than kept.** Lopez-Paz et al. ask about a given problem, so take $\\mu = 1$. With the exact feature, the teacher has only a sign
-to get right, and the student copies it. Its excess error is 0 at every size, while that of no-PI falls from {no_pi_at_1[0]:.3f} to {no_pi_at_1[-1]:.4f}.
-With the noisy feature it falls from {blurred_at_1[0]:.3f} to {blurred_at_1[-1]:.4f}.
+**On one problem, the promise can be more than kept.** Lopez-Paz et al. ask about a given problem, so before we read the figure, take $\\mu = 1$. With the exact feature, the teacher has one weight, and
+only its sign matters. The teacher gets that right, and the student copies it. So the student's excess error is 0 at every size, while that of no-PI falls from {no_pi_at_1[0]:.3f} with {sizes[0]} rows to {no_pi_at_1[-1]:.4f} with {sizes[-1]:,}.
+With the noisy feature, the student's falls from {blurred_at_1[0]:.3f} to {blurred_at_1[-1]:.4f}.
 
-**In the worst case, the gain is a constant factor.** The figure's slopes are {alone:.2f} for no-PI, {taught:.2f} with the exact feature and {blurred:.2f} with the noisy
-one. With the exact feature the student is better by a factor of about {factor:.0f}, and its rate is the same.
-The noisy feature's slope looks steeper because of its first point: at $n = 100$ its hardest problem is the
-strongest signal, where the student's error in copying the teacher dominates.
+**In the worst case, the student leads by a constant factor.** The figure's slopes are {alone:.2f} for no-PI, {taught:.2f} with the exact feature and {blurred:.2f} with the noisy
+one. With the exact feature the student's excess error is about {factor:.0f} times smaller, and its rate is the same.
+The noisy feature's slope looks steeper because of its first point. At $n = 100$ its hardest problem is the
+strongest signal, where most of the excess comes from the student's error in copying the teacher.
 
 Which assumption fails in the worst case? Not the first: with $z = x_1$ the student copies its teacher exactly, which is
-better than any $\\nu$. It is the second. Unlike the oracle, this teacher has to learn from the same
-noisy labels. When the signal is weak it gets even the sign of its one slope wrong, and so it too is held
-to $1/\\sqrt{{n}}$. What remains is another benefit that the authors name, a teacher of small capacity.
+better than any $\\nu$. It is the second, the teacher's rate of $1/n$. Unlike the oracle, this teacher has to learn from the same
+noisy labels. When the signal is weak it can get even the sign of its one weight wrong, and so it too is held
+to $1/\\sqrt{{n}}$. What remains is another benefit that the authors name, a teacher of small capacity: it has one weight to learn, where no-PI has ten.
 """)
 
 # %% [markdown]
 # ## Lambert: a variance that is small enough
 #
-# Lambert et al. (2018) train a network with **heteroscedastic dropout**: each feature $\phi_j(x)$ is
-# multiplied by $1 + \sigma_j(z)\, \varepsilon_j$, with fresh noise $\varepsilon_j \sim N(0, 1)$ and a
-# spread that is learnt from $z$. They give a generalisation bound of order $1/n$ "in an oracle case". Such a bound limits the
-# **gap**: how far the error on the training rows can lie from the error on new rows.
+# *Dropout* disturbs a network's hidden features with random noise during training. Lambert et al. (2018) let $z$ decide how much noise each row gets, and call this **heteroscedastic dropout**; the word means
+# "of unequal variance". Each hidden feature $\phi_j(x)$ is multiplied by $1 + \sigma_j(z)\, \varepsilon_j$. Here $\varepsilon_j$ is fresh standard normal noise, and its
+# spread $\sigma_j(z)$ is learnt from $z$.
+#
+# They give a generalisation bound of order $1/n$ "in an oracle case". Such a bound limits the
+# **gap**: how far the error on the training rows can lie from the error on new rows. Note that the gap is not the excess error. A poor model has a small gap if it is equally poor on both.
 #
 # **The assumption**, as Provodin et al. report it, is that the model's variance can be bounded by an
 # arbitrarily small number, and verifying it is left open. We have not seen the theorem's constants, which are for convolutional
 # networks. But a bound of that form takes two steps to derive, for any network.
 #
-# Fix one network, with its noise switched on. Its loss on a row is 1 for a mistake and 0 otherwise. We read "the model's variance" as the variance $V$ of that loss,
-# which is $e\,(1 - e)$ if the error rate is $e$. The paper may mean another variance.
-# Bernstein's inequality says that, except with probability $\eta$, the mean over $n$ rows misses the true error by at most
+# *First, fix one network*, with its noise switched on. Its loss on a row is 1 for a mistake and 0 otherwise, so its training error is the mean of $n$ independent losses.
+# We read "the model's variance" as the variance $V$ of that loss, which is $e\,(1 - e)$ if the true error rate is $e$. The paper may mean another variance.
+# Bernstein's inequality says how far such a mean can stray. Except with a small probability $\eta$, which we choose, it misses the true error rate by at most
 #
 # $$
 # \sqrt{\frac{2 V L}{n}} + \frac{2 L}{3 n}, \qquad L = \log \frac{2}{\eta} .
 # $$
 #
-# A trained network is not fixed, since it was chosen by looking at those rows. But if its weights are stored in $b$ bits, it is one of
-# $2^b$ candidates. We share $\eta$ out among them all, which adds $b \log 2$ to $L$.
-#
-# The bound has a slow term and a fast one. If $V$ stays put, the slow term wins in the end. If $V$ falls like $1/n$, or is
+# *Second, allow for training.* A trained network is not fixed, since it was chosen by looking at those rows. But if its weights are stored in $b$ bits, it is one of
+# $2^b$ candidates. We let each candidate break the bound with a probability of only $\eta / 2^b$. Then the chance that any of them does is at most $\eta$, whichever
+# one training picks. Putting $\eta / 2^b$ in the place of $\eta$ adds $b \log 2$ to $L$.
+
+
+# %%
+def bound(error_rate, n, bits, eta=0.05):
+    V = error_rate * (1 - error_rate)
+    L = np.log(2 / eta) + bits * np.log(2)
+    return np.sqrt(2 * V * L / n) + 2 * L / (3 * n)
+
+
+# %% [markdown]
+# The bound has a slow term, in $1/\sqrt{n}$, and a fast one, in $1/n$. If $V$ stays put, the slow term is the larger in the end. If $V$ falls like $1/n$, or is
 # 0, the whole bound has order $1/n$. That is our oracle case. It is the familiar bound for a problem without noise, and $z$ can enter it only by lowering the error rate.
 #
 # To test it, we train a network with four hidden units on generated rows, where $x$ has two columns and $y$ is the sign of the first.
-# The privileged feature $z = y\, x_1$ says how easy a row is. Training penalises the dropout's variance, as Lambert et al.'s code does. We compare with shuffled $z$, with
-# dropout whose variance is fixed at 1, and with no dropout. Then we repeat it all with a tenth of the labels flipped.
+# The privileged feature $z = y\, x_1$ says how easy a row is: it is large if the row lies far from the boundary, on the side of its label. Training penalises the dropout's variance, as Lambert et al.'s code does.
+#
+# We compare four **arms**, or models that are trained on the same rows: heteroscedastic dropout, its placebo with shuffled $z$,
+# dropout whose variance is fixed at 1, and no-PI, which has no dropout. Then we repeat it all with a tenth of the labels flipped.
+#
+# The network with dropout has 30 weights of 32 bits each. So we can compute its bound again for each run in the record, with the test error standing in for the true error rate.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our bound (above, dotted) and the simulated gap between training and test error (below), with η = 0.05. Means of 60 generated data sets, with 95% intervals. A bound above 1 says nothing."}, "image": {"alt": "Two log-log panels. The bounds lie far above the gaps. With clean labels, the gaps of heteroscedastic dropout, its shuffled twin and no dropout fall together with a slope near minus one, and that of fixed dropout more slowly. With flipped labels all four fall slowly."}}
-dropouts = ["dropout_fixed", "no_pi", "dropout_shuffled", "dropout"]
-labelings = {0: "Clean labels", 0.1: "A tenth of the labels flipped"}
-counts = sorted(bounds["n"].unique())
-figure, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 4.4))
-for ax, (flipped, title) in zip(axes, labelings.items(), strict=True):
-    for arm in dropouts:
-        for column, look in {
-            "gap": {},
-            "bound": {"linestyle": ":", "marker": "", "label": None},
-        }.items():
-            scores = Scores(bounds, column).where(flipped=flipped)
-            plots.curve(ax, arm, {n: scores.mean(arm, n=n) for n in counts}, **look)
-    ax.set_title(title)
-    plots.log_y(ax)
-    plots.log_axis(ax, counts, "training rows n")
-axes[0].set_ylabel("gap between training and test error")
-plots.legend(figure, columns=2)
+# %%
+runs = bounds[bounds["arm"] == "dropout"]
+by_hand = bound(runs["test_error"], runs["n"], bits=30 * 32)
+bound_difference = np.abs(by_hand / runs["bound"] - 1).max()
+print(f"largest relative difference in {len(runs)} runs: {bound_difference:.0e}")
+
+# %% [markdown]
+# They agree to the six digits that the record keeps. The figure draws each arm twice: its bound as a dotted line, and far below that the gap that we measured.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our bound (above, dotted) and the simulated gap between training and test error (below), with η = 0.05. Means of 60 generated data sets, with 95% intervals. A bound above 1 says nothing, since no two error rates differ by more."}, "image": {"alt": "Two log-log panels. The bounds lie far above the gaps. With clean labels, the gaps of heteroscedastic dropout, its shuffled placebo and no dropout fall together with a slope near minus one, and that of fixed dropout more slowly. With flipped labels all four fall slowly."}}
+page.draw_gaps(bounds)
 
 # %% tags=["remove-input"]
+from lupi.replication.claims.theory import rate
+
 gap_slopes = {
     (arm, flipped): rate(bounds, "gap", arm, flipped)
-    for arm in dropouts
-    for flipped in labelings
+    for arm in page.DROPOUTS
+    for flipped in page.LABELLINGS
 }
-rows = [
-    {
-        "Slope of the gap": plots.ARMS[arm].label,
-        **{
-            title: f"{gap_slopes[arm, flipped]:.2f}"
-            for flipped, title in labelings.items()
-        },
-    }
-    for arm in reversed(dropouts)
-]
-means = bounds.groupby(["arm", "flipped", "n"])[["bound", "gap"]].mean()
-looseness = means["bound"] / means["gap"]
+by_setting = bounds.groupby(["arm", "flipped", "n"])[["bound", "gap"]].mean()
+looseness = by_setting["bound"] / by_setting["gap"]
 error_slope = rate(bounds, "test_error", "dropout", 0)
 Markdown(f"""
-{table(rows)}
+{page.gap_slopes(gap_slopes)}
 
-The bound holds in every run. It could hardly fail, being {looseness.min():.0f} to {looseness.max():.0f} times the mean gap, so the gap's slopes are the real test.
+The bound holds in every run. It could hardly fail, being {looseness.min():.0f} to {looseness.max():.0f} times the mean gap. So the real test is whether the gap itself has a slope of $-1$, and the table gives those slopes.
 
-**With clean labels, the gap comes close to the fast rate.** The network comes to make almost no mistakes, though its error rate, and so $V$, has a slope of only {error_slope:.2f}.
+**With clean labels, the gap comes close to the fast rate.** As the rows grow, the network comes to make almost no mistakes. Its error rate, and so $V$, falls with a slope of only {error_slope:.2f}, where our oracle case asks for $-1$.
 Dropout with a fixed variance keeps making mistakes, and its gap falls more slowly.
-Our rule asks for the gap's whole interval to lie below −0.85. It just misses that, so the verdict stays open. The bound's own slope says little: at these
+
+To count the fast rate as reproduced, our rule asks for the whole interval of the gap's slope to lie below −0.85. Heteroscedastic dropout just misses that, so the verdict stays open. The bound's own slope says little: at these
 sizes, the count of bits makes its fast term large for every arm.
 
-**It does not come from $z$ here.** Shuffled $z$ gives the same rate, and so does leaving the dropout out: $x$ alone separates these classes, which leaves $z$ little to do. And with flipped labels no arm reaches it, because
-$V$ cannot fall below what the labels' own noise puts there. None of this contradicts a theorem about the oracle case. It shows that a small
+**The rate does not come from $z$ here.** Shuffled $z$ gives the same rate, and so does leaving the dropout out: $x$ alone separates these classes, which leaves $z$ little to do. And with flipped labels no arm reaches the fast rate. Every
+network then errs on about a tenth of new rows or more, so $V$ cannot fall toward 0. None of this contradicts a theorem about the oracle case. It shows that a small
 variance is no evidence that $z$ has helped.
 """)
 
 # %% [markdown]
 # ## Collier: noise that z can take out
 #
-# Collier et al. (2022) study a linear regression,
+# Collier et al. (2022) study a linear regression, with weights $w$ on $x$, weights $v$ on $z$, and noise $\varepsilon$:
 #
 # $$
 # y = x \cdot w + z \cdot v + \varepsilon .
 # $$
 #
-# Fit it with $z$, and at prediction put $\mathbb{E}[z \mid x]$ in the place of $z$. This is
-# **marginalisation**. The review gives two conditions under which it can win. As we read them, the first is that $z \cdot v$ varies much given $x$, and the second that $z$ has, on average, a large
-# component outside the span of $x$. We take one at a time, and work out how much is enough.
+# **Full marginalisation** fits this model with $z$. At prediction, where $z$ is missing, it averages the model's output over the values that $z$ could have for the given $x$. The model is linear,
+# so that is the same as putting in their mean, $\mathbb{E}[z \mid x]$, in the place of $z$.
+
+
+# %%
+def fit(inputs, targets):
+    """The weights of least squares."""
+    return np.linalg.lstsq(inputs, targets, rcond=None)[0]
+
+
+def marginalise(x, z, y, mean_z):
+    """Fit with z. Predict for the same rows, with the mean of z in its place."""
+    weights = fit(np.hstack([x, z]), y)
+    w, v = weights[: x.shape[1]], weights[x.shape[1] :]
+    return x @ w + mean_z @ v
+
+
+# %% [markdown]
+# [The library](../book/library.md) has an estimator for a $z$ that is independent of $x$. It really does average its predictions, over the $z$ of every training row. Given the mean of those rows, our shortcut
+# should predict the same. A column of ones gives ours the intercept that scikit-learn's model has.
+
+# %%
+from sklearn.linear_model import LinearRegression
+
+from lupi import MarginalisationRegressor
+
+rng = np.random.default_rng(0)
+x, z = rng.normal(size=(2, 40, 10))
+y = x.sum(axis=1) + z[:, 0] + rng.normal(size=40)
+
+model = MarginalisationRegressor(LinearRegression()).fit(x, y, privileged=z)
+ours = marginalise(np.column_stack([x, np.ones(40)]), z, y, z.mean(axis=0))
+marginal_difference = np.abs(model.predict(x) - ours).max()
+print(f"largest difference of predictions: {marginal_difference:.0e}")
+
+# %% [markdown]
+# When does this beat no-PI, which is least squares on $x$ alone? The review gives two conditions under which it can. As we read them, the first is that $z \cdot v$ varies much among rows with the same $x$. The second is that $z$ has, on average, a large
+# component outside the *span* of $x$: a part that no linear combination of the columns of $x$ can match. We take one at a time, and work out how much is enough.
 #
-# Say that $x$ has $d_x$ columns and $z$ has $d_z$. Hold the $n$ rows of $x$ fixed, and let $\varepsilon$ have the variance $\sigma^2$. The **risk** of a fit is its mean squared distance from $\mathbb{E}[y \mid x]$ over
-# those rows. Least squares pays for noise at a fixed price: $1/n$ of the noise's variance for each coefficient that it fits.
+# Say that $x$ has $d_x$ columns and $z$ has $d_z$, and that $\varepsilon$ has the variance $\sigma^2$. Hold the $n$ rows of $x$ fixed, and draw $z$ and $\varepsilon$ anew for each data set. The **risk** of a fit is its mean squared distance, over
+# those rows, from the best prediction $\mathbb{E}[y \mid x]$. We need one fact about it. Each weight that least squares fits follows the noise a little, and adds $1/n$ of the noise's variance to the risk.
 #
-# **First condition: $z$ varies.** Let $z$ be a linear function of $x$, plus standard normal noise of its own. No-PI must treat that part of $z \cdot v$ as
-# more noise. Marginalisation removes it, at the price of estimating $v$. By the results of the next chapter, their risks are
+# **First condition: $z$ varies.** Let $z$ be a linear function of $x$, plus standard normal noise of its own. That noise reaches $y$ through $v$, with the variance $\lVert v \rVert^2$, the sum of the squared weights. No-PI cannot tell it from
+# $\varepsilon$, so it fits $d_x$ weights under both noises. Marginalisation removes the noise of $z$, at the price of estimating $v$. By the results of [the next chapter](appendix_a.ipynb), the risks are
 #
 # $$
-# \frac{d_x}{n} \big(\sigma^2 + \lVert v \rVert^2\big) \quad\text{and}\quad \frac{d_x}{n} \Big(\sigma^2 + \frac{d_z\, \sigma^2}{n - d_x - d_z - 1}\Big).
+# \begin{aligned}
+# \text{no-PI:} \quad & \frac{d_x}{n} \big(\sigma^2 + \lVert v \rVert^2\big), \\
+# \text{with } z\text{:} \quad & \frac{d_x}{n} \Big(\sigma^2 + \frac{d_z\, \sigma^2}{n - d_x - d_z - 1}\Big).
+# \end{aligned}
 # $$
 #
-# Marginalisation wins once $\lVert v \rVert^2$ passes the last fraction.
+# The last fraction is the expected squared error in the estimate of $v$. It is the **threshold** of this condition: marginalisation wins once $\lVert v \rVert^2$ passes it.
 #
-# **Second condition: $z$ leaves the span of $x$.** Let $z$ be a function of $x$ that is not linear, with no noise of its own. No-PI then misses a part of
-# $z \cdot v$, whose sum of squares we call $B$. Marginalisation misses nothing, and fits $d_z$ more coefficients. The risks are
+# **Second condition: $z$ leaves the span of $x$.** Let $z$ be a function of $x$ that is not linear, with no noise of its own. No-PI is linear in $x$, so it misses a part of
+# $z \cdot v$ however little noise there is. Call that part's sum of squares over the rows $B$. Marginalisation misses nothing, but fits $d_z$ more weights. The risks are
 #
 # $$
-# \frac{d_x\, \sigma^2 + B}{n} \quad\text{and}\quad \frac{(d_x + d_z)\, \sigma^2}{n},
+# \begin{aligned}
+# \text{no-PI:} \quad & \frac{d_x\, \sigma^2 + B}{n}, \\
+# \text{with } z\text{:} \quad & \frac{(d_x + d_z)\, \sigma^2}{n}.
+# \end{aligned}
 # $$
 #
-# so it wins once $B$ passes $d_z \sigma^2$.
+# So here marginalisation wins once $B$ passes the threshold $d_z \sigma^2$.
 #
 # **The assumption** in both is that $\mathbb{E}[z \mid x]$ is known. We also try estimating it by a linear fit to the
 # training rows, as a practitioner might, and add shuffled $z$ as a placebo.
+#
+# The figure's horizontal axis is the *strength* of each condition: $\lVert v \rVert^2$ or $B$, divided by its threshold. If the formulas are right, the simulated marks lie on their lines, and the lines cross at a strength of 1. A lower risk is better.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Each of Collier's conditions alone, with 40 rows, 10 features each in x and z, and σ = 1. The strength is ‖v‖² or B, as a multiple of its threshold. Lines are the formulas; marks are means of 20,000 generated data sets."}, "image": {"alt": "Two panels of risk against strength. In both, the risk of marginalisation is flat and that of no-PI rises, and they cross at a strength of one. With an estimated mean of z the marks lie exactly on no-PI's. Shuffled z is never better than no-PI."}}
-conditions = {"variance": "z varies given x", "outside": "z leaves the span of x"}
-levels, formulas = sorted(risks.table["strength"].unique()), {}
-figure, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.9))
-for ax, (condition, title) in zip(axes, conditions.items(), strict=True):
-    condition_risks = risks.where(condition=condition)
-    shape = condition_risks.table[["n", "dx", "dz"]].iloc[0]
-    expected = [
-        MarginalModel(condition, level, *shape).expected() for level in levels
-    ]
-    for arm, label in {"no_pi": None, "marginalised": "E[z | x] known"}.items():
-        formulas[condition, arm] = [risk[arm] for risk in expected]
-        simulated = {
-            level: condition_risks.mean(arm, strength=level) for level in levels
-        }
-        plots.simulated(ax, arm, simulated, formulas[condition, arm], label)
-    for arm, look, label in [
-        ("estimated", "marginalised", "E[z | x] estimated"),
-        ("shuffled", "shuffled", "shuffled z"),
-    ]:
-        marks = [condition_risks.mean(arm, strength=level).mean for level in levels]
-        marker = "s" if arm == "estimated" else "x"
-        colour = plots.ARMS[look].colour
-        ax.plot(
-            levels, marks, marker, color=colour, fillstyle="none", ms=8, label=label
-        )
-    ax.axvline(1, color="0.5", linestyle=":")
-    ax.set(title=title, xlabel="strength")
-axes[0].set_ylabel("risk")
-plots.legend(figure)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The risks of no-PI and of marginalisation under each of Collier's conditions alone, with 40 rows, 10 features each in x and z, and σ = 1. The strength is ‖v‖² or B, as a multiple of its threshold. Lines are the formulas; marks are means of 20,000 generated data sets."}, "image": {"alt": "Two panels of risk against strength. In both, the risk of marginalisation is flat and that of no-PI rises, and they cross at a strength of one. With an estimated mean of z the marks lie exactly on no-PI's. Shuffled z is never better than no-PI."}}
+page.draw_risks(risks)
 
 # %% [markdown]
-# With the conditional mean known, both conditions hold up: marginalisation loses below each threshold, and wins above it. With that mean estimated by a linear fit to
-# the same rows, the gain is gone, to the last digit. The next chapter shows why. Under the second condition that is no surprise, since the true mean is not linear. A more flexible fit
-# may keep some of the gain, which is the idea of [knowledge transfer](knowledge_transfer.ipynb).
+# With the mean of $z$ known, both conditions hold up: marginalisation loses below each threshold, and wins above it. With that mean estimated by a linear fit to
+# the same rows, its risk is that of no-PI, to the last digit. [The next chapter](appendix_a.ipynb#step-2-the-student-is-least-squares) shows why. Under the second condition it is no surprise that a linear fit fails, since the true mean is not linear. A more flexible fit
+# may keep some of the benefit, which is the idea of [knowledge transfer](knowledge_transfer.ipynb).
 #
-# The second condition is of another kind than the first. There $\mathbb{E}[z \mid x]$ is just a better set of features of $x$, and
-# whoever knows it could hand those to no-PI, without ever measuring $z$.
+# The second condition is of another kind than the first. There $\mathbb{E}[z \mid x]$ is just a better set of features of $x$.
+# Whoever knows it could hand those features to no-PI, without ever measuring $z$.
 #
 # ## Verdicts
+#
+# Each published claim is judged by [a rule](introduction.ipynb#intervals-and-verdicts) that is printed with it. The "plain SVM" of the first rule is no-PI.
 
 # %% tags=["remove-input"]
 chapter.verdicts()
@@ -407,32 +478,109 @@ chapter.verdicts()
 # | Vapnik | an oracle for the best rule's slacks | the fast rate in the worst case, fading as the oracle errs; a constant factor on one problem |
 # | Lopez-Paz | a teacher that learns at $1/n$, and is quick to copy | with the exact feature, no excess error on one problem; in the worst case a constant factor, since our teacher has noisy labels |
 # | Lambert | an arbitrarily small variance | for a bound of our own of that form, nearly the fast rate with clean labels, with or without $z$ |
-# | Collier | a linear model, and here a known $\mathbb{E}[z \mid x]$ | a gain above a threshold, under either condition; none if that mean is a linear fit to the same rows |
+# | Collier | a linear model, and here a known $\mathbb{E}[z \mid x]$ | a lower risk above a threshold, under either condition; no change if that mean is a linear fit to the same rows |
 #
-# Provodin et al. conclude that the theory does not tell us when transfer will happen in practice. Our
-# simulations cannot change that, since they grant the assumptions. What they show is that, once these are granted, $z$ does give the promised gain in Vapnik's, Lopez-Paz's and Collier's cases.
+# Provodin et al. conclude that the theory does not tell us when, in practice, what $z$ knows will transfer to a model of $x$. Our
+# simulations cannot change that, since they grant the assumptions. What they show is that, once these are granted, $z$ does give the promised benefit in Vapnik's, Lopez-Paz's and Collier's cases.
 #
-# **Try it.** In the first example, lower `n` from 100 toward 20. How many rows does the exact oracle
-# need to give the rule away? Then add noise to `slack`, and watch the exact recovery go.
+# ## Exercises
+#
+# ### 1. How many rows give the rule away?
+#
+# With 100 rows, the exact oracle's student recovered all ten weights. Predict how many rows it needs: are ten enough? Then count how often it recovers the rule with 20, 30, 50 and 80 rows, and
+# how often once the slacks have a little noise.
+
+# %% [markdown]
+# #### Solution
+
+# %%
+rng, recovered = np.random.default_rng(0), {}
+for n, tau in [(20, 0), (30, 0), (50, 0), (80, 0), (80, 0.01)]:
+    exact = []
+    for _ in range(40):
+        x, y = draw(n, 1, rng)
+        judged = y * (x @ best) + tau * rng.normal(size=n)
+        w = fit_svm(x, y, margins=1 - np.maximum(0, 1 - judged))
+        exact.append(np.allclose(w, best, atol=1e-6))
+    recovered[n, tau] = np.mean(exact)
+    print(f"{n} rows, τ = {tau:<4}  recovered in {recovered[n, tau]:.0%}")
+
+# %% [markdown]
+# Ten rows would do if each gave an equation. But the SVM gets only a demand: that the margin be *at least* that of $w^0$, and only from the rows that have slack. Such demands fix $w$ once they
+# hem it in from every side. With 20 rows that seldom happens, and with 80 nearly always. The slightest noise ends the exact recovery, though the figure showed that a slightly noisy oracle is still worth much.
+
+# %% [markdown]
+# ### 2. When does the slow term take over?
+#
+# In our bound for Lambert's argument, find the $n$ at which the slow term equals the fast one. Evaluate it for the network of 960 bits, at error rates of 10% and 0.1%.
+# What slope will the bound show between 200 and 6,400 rows, if the error rate stays put?
+
+# %% [markdown]
+# #### Solution
+#
+# Set the two terms equal, square both sides, and solve for $n$:
+#
+# $$
+# \frac{2 V L}{n} = \frac{4 L^2}{9 n^2}, \qquad n = \frac{2 L}{9 V} .
+# $$
+
+# %%
+L, bound_slopes = np.log(2 / 0.05) + 960 * np.log(2), {}
+for e in (0.1, 0.001):
+    crossing = 2 * L / (9 * e * (1 - e))
+    fall = bound(e, 6400, 960) / bound(e, 200, 960)
+    bound_slopes[e] = np.log(fall) / np.log(6400 / 200)
+    print(
+        f"error {e:<5}  equal at {crossing:7,.0f} rows  slope {bound_slopes[e]:.2f}"
+    )
+
+# %% [markdown]
+# At an error rate of 0.1%, the slow term takes over only far beyond our largest size. Up to there the bound falls with a slope near $-1$, although $V$ does not fall at all. Even at 10% it is clearly steeper than
+# $-1/2$, its slope in the long run. That is why the bound's own slope says little, and why we looked at the gap's.
+
+# %% [markdown]
+# ### 3. A wider z
+#
+# Take Collier's first condition, with $n = 40$, $d_x = 10$ and $\sigma = 1$. Let $z$ be independent of $x$, so that its mean is 0. One column of $z$ has a weight of 1, and the others are useless.
+# Up to how many columns does marginalisation beat no-PI? Work it out from the threshold, and then simulate.
+
+# %% [markdown]
+# #### Solution
+#
+# Here $\lVert v \rVert^2 = 1$, and the threshold is $d_z / (29 - d_z)$. That is below 1 up to $d_z = 14$. We print the **lead** of marginalisation, which is how much lower its risk is than that of no-PI, with a 95% interval.
+
+# %%
+from lupi.evaluation.evidence import interval
+
+rng, lead, predicted = np.random.default_rng(0), {}, {}
+x = rng.normal(size=(40, 10))
+truth = x.sum(axis=1)
+for dz in (1, 10, 14, 20):
+    differences = []
+    for _ in range(1000):
+        z = rng.normal(size=(40, dz))
+        y = truth + z[:, 0] + rng.normal(size=40)
+        without, with_z = x @ fit(x, y), marginalise(x, z, y, np.zeros(dz))
+        differences.append(np.mean((without - truth) ** 2 - (with_z - truth) ** 2))
+    lead[dz], predicted[dz] = interval(differences), 10 / 40 * (1 - dz / (29 - dz))
+    print(f"{dz:2} columns  formula {predicted[dz]:+.3f}  simulated {lead[dz]:+.3f}")
+
+# %% [markdown]
+# The simulation follows the formula. With 14 columns the lead is nearly gone, and with 20 marginalisation clearly loses. Every one of these $z$ holds the same information about $y$, but each useless column is one more weight to estimate.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
-assert np.allclose(told, best, atol=1e-8) and slacks.excess_error(plain, 1) > 0.005
+assert max(svm_difference, marginal_difference) < 1e-8 and bound_difference < 2e-5
+assert np.allclose(told, best, atol=1e-8) and excess_error(plain, 1) > 0.005
 assert excess_errors(record, "oracle", slack_noise=0).max() == 0
 assert all(abs(single.mean + 1) < 0.15 for single, _ in slopes.values())
-assert abs(slopes["plain SVM"][1].mean + 0.5) < 0.15
+assert abs(slopes["no-PI"][1].mean + 0.5) < 0.15
 assert -1 < slopes["oracle, τ = 4"][1].low < slopes["oracle, τ = 4"][1].high < -0.5
-assert (
-    arms["oracle, τ = 4"][1][..., fixed].mean()
-    > 0.95 * arms["plain SVM"][1][..., fixed].mean()
-)
-assert (
-    slopes["oracle, τ = 1"][1].mean < -0.85
-    and slopes["oracle, τ = 0.25"][1].mean < -0.85
-)
-assert arms["shuffled slacks"][1].mean() > arms["plain SVM"][1].mean()
+assert one["oracle, τ = 4"].mean() > 0.95 * one["no-PI"].mean()
+assert all(slopes[f"oracle, τ = {tau}"][1].mean < -0.85 for tau in (1, 0.25))
+assert every["shuffled slacks"].mean() > every["no-PI"].mean()
 assert hardest[0] == strengths[-1] and hardest[1:].max() < 1
-assert all(abs(rate.mean + 0.5) < 0.15 for rate in (alone, taught, blurred))
+assert all(abs(fitted.mean + 0.5) < 0.15 for fitted in (alone, taught, blurred))
 assert taught_at_1.max() < 1e-7 < no_pi_at_1.min()
 assert error_slope.low > -0.85
 assert (bounds["gap"] <= bounds["bound"]).all()
@@ -440,12 +588,16 @@ assert -0.85 < gap_slopes["dropout", 0].high < -0.8
 for (arm, flipped), gap_slope in gap_slopes.items():
     is_fast = flipped == 0 and arm != "dropout_fixed"
     assert (gap_slope.mean < -0.85) == is_fast
-for (condition, arm), formula in formulas.items():
+for (condition, arm), formula in page.risk_formulas(risks).items():
     simulated = [
-        risks.mean(arm, condition=condition, strength=s).mean for s in levels
+        risks.mean(arm, condition=condition, strength=s).mean for s in formula
     ]
-    assert np.allclose(simulated, formula, rtol=0.03)
+    assert np.allclose(simulated, list(formula.values()), rtol=0.03)
 by_arm = risks.table.groupby("arm")["risk"]
 assert np.allclose(
     by_arm.get_group("estimated"), by_arm.get_group("no_pi"), rtol=1e-5
 )
+assert recovered[20, 0] < 0.3 and recovered[80, 0] > 0.9 and recovered[80, 0.01] == 0
+assert bound_slopes[0.001] < -0.95 and bound_slopes[0.1] < -0.7 and crossing > 100_000
+assert all(abs(lead[dz].mean - predicted[dz]) < 0.04 for dz in lead)
+assert lead[20].high < 0 < lead[10].low and abs(lead[14].mean) < lead[1].mean / 5

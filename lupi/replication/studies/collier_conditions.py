@@ -6,7 +6,7 @@ from typing import Annotated, get_args
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from lupi.errors import LupiError
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.appendix_a import Rows, Width
 from lupi.replication.theory.marginal import Condition, MarginalModel
@@ -14,7 +14,10 @@ from lupi.seeds import stream
 
 
 class ConditionSettings(Settings):
-    """A strength is a multiple of the threshold. A seed draws x; a row averages `draws` fits."""
+    """A strength is a multiple of the threshold. A seed draws x; a row averages `draws` fits.
+
+    The threshold is that of the true z, whatever the `z_quality` of the z that the fits are given.
+    """
 
     conditions: ListOf[Condition] = get_args(Condition)
     strengths: ListOf[NonNegativeFloat] = (0.0, 0.5, 0.8, 1.0, 1.25, 2.0, 3.0)
@@ -23,6 +26,7 @@ class ConditionSettings(Settings):
     dz: Width = 10
     seeds: PositiveInt = 50
     draws: Annotated[int, Field(ge=1, le=1000)] = 400
+    z_quality: Fraction = 1.0
 
 
 def cells(settings: ConditionSettings) -> list[Cell]:
@@ -42,7 +46,7 @@ def run(settings: ConditionSettings, batch: Sequence[Cell], device: str) -> list
     rows = []
     for cell in batch:
         model = MarginalModel(**{name: value for name, value in cell.items() if name != "seed"})
-        risks = model.simulate(settings.draws, stream(cell_name(cell), "data"))
+        risks = model.simulate(settings.draws, stream(cell_name(cell), "data"), settings.z_quality)
         rows += [{**cell, "arm": arm, "risk": float(risks[arm].mean())} for arm in risks]
     return rows
 

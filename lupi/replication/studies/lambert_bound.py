@@ -16,6 +16,7 @@ from lupi.datasets.dataset import Dataset
 from lupi.nets import MLP, Adam, Checkpoint, Recipe, Run, cross_entropy, train
 from lupi.nets.sharing import HeteroscedasticDropout, PenalisedVariance
 from lupi.replication.arms import BOUND, rows_given
+from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.theory.bernstein import gap_bound
@@ -34,6 +35,7 @@ class BoundSettings(Settings):
     epochs: PositiveInt = 1000
     rate: PositiveFloat = 0.05
     variance_penalty: NonNegativeFloat = 1.0
+    z_quality: Fraction = 1.0
 
 
 @dataclass(frozen=True)
@@ -50,15 +52,16 @@ def draw(n: int, flipped: float, rng: np.random.Generator) -> Dataset:
     return Dataset(x, (y * x[:, 0])[:, None], (y > 0).astype(int))
 
 
-def rows(arm: str, cell: Cell, n: int, purpose: str) -> Dataset:
+def rows(arm: str, cell: Cell, n: int, purpose: str, quality: float = 1.0) -> Dataset:
     rng = stream(cell_name(cell), purpose)
-    return rows_given(BOUND[arm].given, draw(n, cell["flipped"], rng), rng)
+    drawn = with_quality(draw(n, cell["flipped"], rng), quality, cell)
+    return rows_given(BOUND[arm].given, drawn, rng)
 
 
 def run(settings: BoundSettings, batch: Sequence[Cell], device: str) -> list[Row]:
     table = []
     for arm in BOUND:
-        samples = [rows(arm, cell, cell["n"], "data") for cell in batch]
+        samples = [rows(arm, cell, cell["n"], "data", settings.z_quality) for cell in batch]
         runs = [
             Run(cell_name(cell), x if arm == "no_pi" else np.hstack([x, z]), np.eye(2)[y])
             for cell, (x, z, y) in zip(batch, samples, strict=True)
@@ -69,7 +72,8 @@ def run(settings: BoundSettings, batch: Sequence[Cell], device: str) -> list[Row
             early.setdefault(model.index, model.loss(trained.inputs, trained.targets))
             if model.epoch == settings.epochs:
                 rng = stream(cell_name(cell), "scoring")
-                test_error = _error(model, rows(arm, cell, settings.test_rows, "test"), rng)
+                test = rows(arm, cell, settings.test_rows, "test", settings.z_quality)
+                test_error = _error(model, test, rng)
                 bits = sum(8 * weights.nbytes for weights in model.parameters)
                 scores = {
                     "early_train_loss": early[model.index],

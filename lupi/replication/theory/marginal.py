@@ -12,6 +12,7 @@ import numpy as np
 
 from lupi.arrays import Array
 from lupi.evaluation.placebos import shuffled
+from lupi.replication.data.quality import degraded
 from lupi.replication.theory.linear import least_squares
 
 # "variance": μ(x) is linear in x, and u ~ N(0, I). "outside": μ(x) is not linear, and u = 0.
@@ -29,7 +30,7 @@ class MarginalModel:
     dz: int
 
     def expected(self) -> dict[str, float]:
-        """Return the closed forms of the two risks, which are equal at a strength of 1."""
+        """Return the closed forms of the two risks with the true z, equal at a strength of 1."""
         threshold = self.dz * (
             self.dx / self._degrees_of_freedom if self.condition == "variance" else 1
         )
@@ -38,8 +39,13 @@ class MarginalModel:
             "marginalised": (self.dx + threshold) / self.n,
         }
 
-    def simulate(self, draws: int, rng: np.random.Generator) -> dict[str, Array]:
-        """Draw one x, and return each arm's risk on `draws` data sets, fitting it literally."""
+    def simulate(
+        self, draws: int, rng: np.random.Generator, z_quality: float = 1.0
+    ) -> dict[str, Array]:
+        """Draw one x, and return each arm's risk on `draws` data sets, fitting it literally.
+
+        Below a `z_quality` of 1, the fits get a degraded z and know its mean given x. y stays.
+        """
         x = rng.standard_normal((1, self.n, self.dx))
         mixed, v = x @ rng.standard_normal((self.dx, self.dz)), np.ones((self.dz, 1))
         if self.condition == "variance":
@@ -53,6 +59,10 @@ class MarginalModel:
             v *= np.sqrt(self.strength * self.dz / np.sum(outside**2))
         x, mean, z = np.repeat(x, draws, axis=0), np.repeat(mean, draws, axis=0), mean + u
         y = z @ v + rng.standard_normal((draws, self.n, 1))
+        truth, centre = mean @ v, mean.mean(axis=1, keepdims=True)
+        if z_quality < 1:
+            z = centre + np.array([degraded(x[0], one, z_quality, rng) for one in z - centre])
+            mean = centre + z_quality * (mean - centre)
 
         def fit(given: Array, at_prediction: Array) -> Array:
             weights = least_squares(np.concatenate([x, given], axis=2), y)
@@ -64,9 +74,9 @@ class MarginalModel:
             "marginalised": fit(z, mean),
             "estimated": fit(z, x @ least_squares(x, z)),
             # A shuffled z has the same mean in every row.
-            "shuffled": fit(useless, np.broadcast_to(mean.mean(axis=1, keepdims=True), z.shape)),
+            "shuffled": fit(useless, np.broadcast_to(centre, z.shape)),
         }
-        return {arm: ((p - mean @ v) ** 2).mean(axis=(1, 2)) for arm, p in predictions.items()}
+        return {arm: ((p - truth) ** 2).mean(axis=(1, 2)) for arm, p in predictions.items()}
 
     @property
     def _degrees_of_freedom(self) -> int:
