@@ -9,59 +9,99 @@
 # %% [markdown]
 # # Click bots
 #
-# **If the training log says which clicks came from bots, does TRAM learn what people do?** Its deployed head does not. With each
-# of four kinds of bot, its predictions end at the mixture of people and bots, as no-PI's do, which is
-# Provodin et al.'s finding. Its head start is larger than in the last chapter. Again most of it remains when $z$ is replaced by zeros, and
-# almost none when the penalty of the refitted last layer is weakened. With no refit TRAM leads too, and for some bots $z$ contributes.
+# **If the training log says which clicks came from bots, can a network learn what people do?** We try TRAM, a network that uses this privileged information (PI) while it is trained, on generated logs with four kinds of bot.
+# The model that TRAM deploys does not learn what people do. Its predictions end at the average of people and bots, as do those of **no-PI**, the same network trained without knowing who is a bot. That is
+# Provodin et al.'s finding.
+#
+# TRAM does get there in fewer steps, and this head start is larger than in [the last chapter](tram.ipynb). But again most of it remains when the bots' flag is replaced by zeros. And almost none remains when we weaken the penalty
+# with which the published code fits the network's last layer again after training. If that layer is not fitted again at all, TRAM is ahead too, and for at least one kind of bot the flag contributes.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "click-bots": {
+        "corrupted_share": 0.3,  # the share of bots, from 0 to 0.9
+        "z_quality": 1.0,  # from 1, z marks the bots, down to 0, a shuffled z
+        "logistic_penalty": 1.0,  # of the refitted last layer
+        # "tasks": ["cosine"],  # or deterministic, bernoulli, uniform
+        # "sizes": [500, 2500],  # training rows
+        # "epochs": [5, 10, 20, 50],  # when the networks are scored
+        # "seeds": 8,
+    },
+    # "click-bots-penalty": {"penalties": [100, 1, 0.01]},
+}
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
 from IPython.display import Markdown
 
-from lupi import TRAMClassifier
-from lupi.datasets import corrupted
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots, sine
+from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.text import table
+from lupi.replication.book.pages import click_bots as page
 from lupi.replication.claims.click_bots import PUBLISHED
-from lupi.replication.claims.tram import (
-    ARMS,
-    ERROR_MARGIN,
-    while_training,
-    without_refit,
-)
+from lupi.replication.claims.tram import ERROR_MARGIN, while_training, without_refit
 from lupi.replication.runs.scores import Scores
 
 plots.use_style()
-chapter = Chapter("click_bots", mode, device)
+chapter = Chapter("click_bots", mode, device, settings)
 results = chapter.load("click-bots")
-errors = Scores(results, "mse")
 penalised = chapter.load("click-bots-penalty")
+errors = Scores(results, "mse")
+chapter.show_own_runs()
 
 # %% [markdown]
 # ## Four kinds of bot
 #
 # Provodin et al. (2024, Appendix D) turn the last chapter's task into a classification. The data is still
-# generated. A visitor converts, $y = 1$, with a probability that depends on $x$. Three visitors in ten are
-# bots, marked by $z = 1$:
+# generated. A visitor to a shop clicks, and then may **convert**, which means to buy: $y = 1$. The chance of that depends on one number $x$ between 0 and 1. Three visitors in ten are
+# bots, and the privileged feature marks them with $z = 1$. A person's score follows a sine wave, and a bot's is some other number $u$:
 #
 # $$
-# \text{score} = (1 - z) \sin 2\pi x + z\, u, \qquad P(y = 1) = \frac{\text{score} + 1}{2}.
+# \begin{gathered}
+# \text{score} = (1 - z) \sin 2\pi x + z\, u, \\
+# P(y = 1) = \frac{\text{score} + 1}{2}.
+# \end{gathered}
 # $$
 #
-# The kinds of bot differ in $u$, which the paper calls $v$. We again measure a model against the clean function, which is now
-# $(\sin 2\pi x + 1)/2$. A flexible model of $x$ that is fitted to $y$ converges to $P(y = 1 \mid x)$, which lies
-# $0.3\,(\mathbb{E}[u \mid x] - \sin 2\pi x)/2$ away from it. So its error converges to
+# The kinds of bot differ in $u$, which the paper calls $v$. The **deterministic** bot has $u = 1$, so it always converts. The **Bernoulli** and the **uniform** bot draw $u$ at random. The **cosine** bot follows a wave of its own.
+
+# %%
+import numpy as np
+
+BOTS = {
+    "deterministic": lambda x, rng: np.ones_like(x),
+    "bernoulli": lambda x, rng: rng.binomial(1, 0.7, len(x)),
+    "uniform": lambda x, rng: rng.uniform(-1, 1, len(x)),
+    "cosine": lambda x, rng: np.cos(2 * np.pi * x),
+}
+
+
+def visitors(bot, n, rng, share=0.3):
+    x, z = rng.random(n), rng.random(n) < share
+    score = np.where(z, bot(x, rng), np.sin(2 * np.pi * x))
+    return x, z, rng.binomial(1, (score + 1) / 2)
+
+
+# %% [markdown]
+# What we want to learn is the chance that a *person* converts, $(\sin 2\pi x + 1)/2$. We call it the **clean function**, and a model's **error** is its mean squared difference from that function.
+#
+# But a flexible model of $x$ that is fitted to $y$ converges to something else: the chance that *any* visitor converts. That is the mean of $y$ given $x$, a mixture of people and bots. Write $\bar u(x)$ for the mean of $u$ at $x$. Then
 #
 # $$
-# 0.15^2 \int_0^1 \big(\mathbb{E}[u \mid x] - \sin 2\pi x\big)^2 \, dx .
+# \begin{aligned}
+# P(y = 1 \mid x) = {} & 0.7\, \frac{\sin 2\pi x + 1}{2} \\
+# & + 0.3\, \frac{\bar u(x) + 1}{2} .
+# \end{aligned}
 # $$
+#
+# This lies $0.15\,(\bar u(x) - \sin 2\pi x)$ away from the clean function. So the model's error converges to a number that we call the **closed form**:
+#
+# $$
+# 0.15^2 \int_0^1 \big(\bar u(x) - \sin 2\pi x\big)^2 \, dx .
+# $$
+#
+# The integrals are easy, since $\sin^2$ and $\cos^2$ average $1/2$ over a period, while $\sin$ and $\sin \cdot \cos$ average 0.
 #
 # | Bot | $u$ | The integral | The error |
 # | --- | --- | --- | --- |
@@ -70,19 +110,63 @@ penalised = chapter.load("click-bots-penalty")
 # | uniform | $U(-1, 1)$ | $1/2$ | 0.0112 |
 # | cosine | $\cos 2\pi x$ | $1/2 + 1/2$ | 0.0225 |
 #
-# The authors expect the deterministic bot to be harder to explain away than the uniform one, since it has no randomness. It does do the most harm.
-# In the limit, only the *mean* of $u$ matters, and this bot's mean is furthest from what people do.
+# Here is the same in code, with an average over a fine grid in place of the integral.
+
+# %%
+grid = (np.arange(1000) + 0.5) / 1000
+clean = (np.sin(2 * np.pi * grid) + 1) / 2
+MEAN_U = {"deterministic": 1, "bernoulli": 0.7, "uniform": 0}
+MEAN_U["cosine"] = np.cos(2 * np.pi * grid)
+
+
+def mixture(mean_u, share=0.3):
+    """P(y = 1 | x) on the grid."""
+    return (1 - share) * clean + share * (mean_u + 1) / 2
+
+
+def error(probabilities):
+    return np.mean((probabilities - clean) ** 2)
+
+
+for name, mean_u in MEAN_U.items():
+    print(f"{name:14} {error(mixture(mean_u)):.5f}")
+
+# %% [markdown]
+# The authors expect the deterministic bot to be harder than the uniform one for a network to "explain away", or blame on $z$, since it has no randomness. It does do the most harm.
+# But in the limit only the *mean* of $u$ matters, and this bot's mean is furthest from what people do.
 #
+# Our studies use the package's generator and formulas. From the same random numbers, it should draw the same visitors as ours.
+
+# %%
+from lupi.datasets import corrupted
+
+rows_differing, formula_gap = 0, 0
+for name, bot in BOTS.items():
+    ours = np.column_stack(visitors(bot, 2500, np.random.default_rng(0)))
+    packaged = np.column_stack(
+        [*corrupted.draw(name, 2500, np.random.default_rng(0))]
+    )
+    rows_differing += np.any(ours != packaged, axis=1).sum()
+    gaps = mixture(MEAN_U[name]) - corrupted.conditional_mean(name, grid)
+    formula_gap = max(formula_gap, np.abs(gaps).max())
+print(f"rows that differ: {rows_differing}")
+print(f"largest difference in P(y = 1 | x): {formula_gap:.0e}")
+
+# %% [markdown]
 # ## One run
 #
-# We fit the library's classifier to a log with deterministic bots, which always convert, and ask it about
+# [The last chapter](tram.ipynb#the-method) writes TRAM out. In short, hidden layers turn $x$ into **features**, and two **heads** predict $y$ from those. The **PI head** also sees $z$, and it alone trains the features. The
+# **no-PI head** does without $z$, and is the one that is deployed.
+#
+# We fit [the library's](../book/library.md) TRAM classifier to a log with deterministic bots, which always convert. Then we ask it about
 # $x = 0.75$, where no person does.
 
 # %%
-x, z, y = corrupted.draw("deterministic", 4000, np.random.default_rng(0))
-model = TRAMClassifier(epochs=40, random_state=0, device=device).fit(
-    x, y, privileged=z
-)
+from lupi import TRAMClassifier
+
+x, z, y = visitors(BOTS["deterministic"], 4000, np.random.default_rng(0))
+model = TRAMClassifier(epochs=40, random_state=0, device=device)
+model.fit(x[:, None], y, privileged=z)
 
 answers = {
     "no-PI head": model.predict_proba([[0.75]])[0, 1],
@@ -93,118 +177,131 @@ for name, probability in answers.items():
     print(f"{name:22} {probability:.2f}")
 
 # %% [markdown]
-# The deployed head answers about 0.3, which is the share of bots. It is right, in that about 30% of such
+# The PI head tells people from bots. The deployed head answers about 0.3, which is the share of bots. It is right, in that about 30% of such
 # visitors will convert. It is just not a statement about people.
 #
+# ## Refitting the last layer
+#
+# From here on we use the authors' networks, and follow the notebook that they released. As in the last chapter, it does not keep a network's last layer. After training it freezes the features $\phi(x)$ and fits a new head to them, for TRAM and no-PI alike.
+# We call this the **refit**. Here the new head is a logistic regression. It predicts $p_i = \sigma(w \cdot \phi(x_i) + b)$, where $\sigma$ is the sigmoid, and minimises
+#
+# $$
+# \begin{gathered}
+# -\sum_i \big(y_i \log p_i + (1 - y_i) \log (1 - p_i)\big) \\
+# + \frac{\kappa}{2} \lVert w \rVert^2 .
+# \end{gathered}
+# $$
+#
+# The **penalty** $\kappa$ is the price of large weights. In scikit-learn it is set by $C = 1 / \kappa$, and the notebook keeps the default, $C = 1$. No formula gives the minimum, but a few steps of Newton's method find it.
+
+# %%
+from scipy.special import expit as sigmoid
+
+
+def refit(features, y, kappa):
+    """Fit a logistic head, and return a function from features to P(y = 1)."""
+    design = np.column_stack([np.ones(len(y)), features])
+    penalty = kappa * np.eye(design.shape[1])
+    penalty[0, 0] = 0  # the intercept b is free
+    w = np.zeros(design.shape[1])
+    for _ in range(15):
+        p = sigmoid(design @ w)
+        gradient = design.T @ (p - y) + penalty @ w
+        hessian = design.T * (p * (1 - p)) @ design + penalty
+        w -= np.linalg.solve(hessian, gradient)
+    return lambda new: sigmoid(w[0] + new @ w[1:])
+
+
+# %% [markdown]
+# To try it, we train the authors' no-PI network for 50 **epochs**, each of which is one step of the optimiser on all the rows. On its features, our head should agree with the one in our studies, which is scikit-learn's.
+
+# %%
+from lupi.nets import Run, train
+from lupi.replication.studies.sharing_arms import SharingMethods, fit_head
+
+methods = SharingMethods()
+run = Run(0, x[:, None], y[:, None])
+[network] = train(methods.recipe("no_pi"), [run], [50], device)
+features, on_grid = (methods.features(network, at[:, None]) for at in (x, grid))
+
+in_our_studies = fit_head(features, y, 1, is_regression=False)(on_grid)
+refit_gap = np.abs(refit(features, y, 1)(on_grid) - in_our_studies).max()
+print(f"largest difference between the two heads: {refit_gap:.0e}")
+
+# %% [markdown]
 # ## Undertrained and trained
 #
-# Now the authors' networks, as in the last chapter, with a logistic regression as the refitted head. Their
-# Figure 6 has two regimes.
+# The authors' Figure 6 shows the functions that the networks have learnt at two stages: undertrained, after 50 epochs, and trained, after 200. Beside TRAM and no-PI we draw **TRAM zeros**, which is TRAM with $z = 0$ in every row.
+# It is a **placebo**: the whole method, run on a stand-in for $z$ that tells nothing.
+#
+# Their figure shows one run. We average over **seeds**, which are repetitions with their own rows and initial weights. The results come from our **record**, the stored table of those runs.
+# In each panel, see whether the models follow the thick grey line, which is the clean function, or the dotted one, which is the mixture.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin's Figure 6, averaged. Left: 50 epochs on 2,500 rows, 20 seeds. Right: 200 epochs on 10,000 rows, 10 seeds. The bands are 95% intervals."}, "image": {"alt": "Eight panels, two for each kind of bot. After 50 epochs no-PI is still nearly a monotone curve, while TRAM and TRAM zeros already follow the mean of y given x. After 200 epochs all three follow it, and none follows the clean function."}}
-names = {task: task.replace("bernoulli", "Bernoulli") for task in PUBLISHED}
-regimes = [(50, 2500), (200, 10_000)]
-figure, axes = plt.subplots(4, 2, sharex=True, sharey=True, figsize=(7.5, 8.4))
-for pair, task in zip(axes, PUBLISHED, strict=True):
-    for ax, (epochs, n) in zip(pair, regimes, strict=True):
-        sine.draw_truth(ax, task)
-        sine.draw_fits(ax, errors.where(task=task, n=n, epochs=epochs).table, ARMS)
-        ax.set_title(f"{names[task]}, {epochs} epochs")
-    pair[0].set_ylabel("P(y = 1)")
-for ax in axes[-1]:
-    ax.set_xlabel("x")
-plots.legend(figure, columns=5)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin et al.'s Figure 6, with the fitted functions averaged over seeds. Left: 50 epochs on 2,500 rows, 20 seeds. Right: 200 epochs on 10,000 rows, 10 seeds. The bands are 95% intervals."}, "image": {"alt": "Eight panels, two for each kind of bot. After 50 epochs no-PI is still nearly a monotone curve, while TRAM and TRAM zeros already follow the mean of y given x. After 200 epochs all three follow it, and none follows the clean function."}}
+page.draw_fits(errors)
 
 # %% tags=["remove-input"]
-lines = [
-    {
-        "Bot": names[task],
-        "Epochs": epochs,
-        **{
-            plots.ARMS[arm].label: f"{scores.mean(arm).mean:.3f} ({value:.3f})"
-            for arm, value in zip(ARMS, PUBLISHED[task][epochs], strict=True)
-        },
-        "TRAM's lead": f"{scores.gain('no_pi', 'tram'):+.4f}",
-    }
-    for epochs in [50, 200]
-    for task in PUBLISHED
-    for scores in [errors.where(task=task, n=2500, epochs=epochs)]
-]
 Markdown(f"""
-The notebook draws both regimes from 2,500 rows, so we compare at that size. The published run is in
-parentheses.
+After 200 epochs all three models follow the mixture, with every kind of bot.
 
-{table(lines)}
+The table compares our mean errors with the published run, which is in parentheses. The authors' notebook draws both stages from 2,500 rows, so we compare at that size.
+TRAM's **lead** is how much lower its error is than no-PI's. We take that difference within each seed, and give its 95% interval in brackets.
 
-Unlike the regression's lead at 10 epochs, this one survives averaging: after 50 epochs, no-PI has hardly begun
+{page.beside_published(errors)}
+
+In the last chapter, much of the published early lead was lost when we averaged over seeds. This one survives averaging: after 50 epochs, no-PI's curve has hardly begun
 to bend.
 """)
 
 # %% [markdown]
 # ## Epochs and rows
 #
-# Their Figure 7 follows the error through training and across nine sample sizes. We add the placebos, the
-# model that is trained on people only, and the PI head asked at $z = 0$.
+# Does TRAM need fewer epochs than no-PI? And does it need fewer rows, that is, is it more **sample efficient**? The authors' Figure 7 follows the error through training, and across nine numbers of rows.
+# We add two placebos: TRAM zeros, and TRAM with the values of $z$ shuffled among the rows. We also add two models that aim at people only. One is no-PI trained on the **uncorrupted** rows, those with $z = 0$. The other is TRAM's PI head, asked at $z = 0$.
+#
+# In the figure, lower is better, and the dotted line is the closed form. Only those last two models go far below it.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin's Figure 7, with controls. Left: 2,500 rows, 20 seeds. Right: 200 epochs, 10 seeds (20 at 2,500 rows). The bands are 95% intervals. The PI head's early errors are off the scale."}, "image": {"alt": "Eight panels of error, against epochs and against rows for each kind of bot. TRAM and its two placebos fall to the closed-form level much sooner than no-PI. Across sizes all four are close. The uncorrupted model and the PI head at z = 0 go far below that level."}}
-arms = [*ARMS, "tram_shuffled", "uncorrupted", "pi_head_at_0"]
-figure, axes = plt.subplots(4, 2, sharex="col", sharey=True, figsize=(7.5, 9))
-for (left, right), task in zip(axes, PUBLISHED, strict=True):
-    sine.draw_errors(left, errors.where(task=task, n=2500), "epochs", arms)
-    sine.draw_errors(right, errors.where(task=task, epochs=200), "n", arms)
-    left.set(title=f"{names[task]}: convergence", ylabel="error", ylim=(0, 0.08))
-    right.set_title(f"{names[task]}: sample efficiency")
-for ax in axes.flat:
-    ax.label_outer()
-plots.legend(figure)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin et al.'s Figure 7, with placebos and two models that aim at people only. Left: 2,500 rows, 20 seeds. Right: 200 epochs, 10 seeds (20 at 2,500 rows). The bands are 95% intervals. The PI head's early errors are off the scale."}, "image": {"alt": "Eight panels of error, against epochs and against rows for each kind of bot. TRAM and its two placebos fall to the closed-form level much sooner than no-PI. Across sizes all four are close. The uncorrupted model and the PI head at z = 0 go far below that level."}}
+page.draw_epochs_and_rows(errors)
+
+# %% [markdown]
+# On the left, TRAM reaches the closed form much sooner than no-PI, and so do its placebos. To put one number on that, we average each run's error over epochs 10 to 100. The lead in that average is a model's **head start**.
+# How much of TRAM's does TRAM zeros keep?
+
+# %%
+in_training = results.query("n == 2500 and 10 <= epochs <= 100")
+means = in_training.pivot_table("mse", index="task", columns="arm")  # arm: a model
+kept = (means["no_pi"] - means["tram_zeros"]) / (means["no_pi"] - means["tram"])
+for name in BOTS:
+    print(f"{name:14} {kept[name]:.0%}")
 
 # %% tags=["remove-input"]
-early = {task: while_training(results).where(task=task) for task in PUBLISHED}
-lines = [
-    {
-        "Bot": names[task],
-        **{
-            f"Lead of {plots.ARMS[arm].label}": f"{scores.gain('no_pi', arm):.4f}"
-            for arm in ["tram", "tram_zeros", "tram_shuffled"]
-        },
-    }
-    for task, scores in early.items()
-]
-kept = [
-    s.gain("no_pi", "tram_zeros").mean / s.gain("no_pi", "tram").mean
-    for s in early.values()
-]
+early = while_training(results)
 final = results.query("epochs == 200 and seed < 10")
 pooled = Scores(final.groupby(["seed", "arm"])[["mse"]].mean().reset_index(), "mse")
 Markdown(f"""
-The lead over no-PI, averaged over epochs 10 to 100:
+It keeps {min(kept):.0%} to {max(kept):.0%}, so again little of the head start comes from $z$. Here are the head starts themselves:
 
-{table(lines)}
+{page.leads_over_no_pi(early)}
 
-TRAM zeros keeps {min(kept):.0%} to {max(kept):.0%} of the head start, so again little of it comes from $z$.
+On the right of the figure, TRAM and no-PI are roughly the same, as the authors say. But the two share their rows and initial weights in each seed, so we can measure a difference that is too small to see.
+Averaged over all bots and sizes, TRAM leads by {pooled.gain("no_pi", "tram"):.4f}, where no-PI's error is
+{pooled.mean("no_pi").mean:.3f}. TRAM zeros has {pooled.gain("no_pi", "tram_zeros"):.4f} of that lead, and the left
+panels suggest why: at 200 epochs, no-PI's error is still falling. The rest does come from $z$, since TRAM leads its
+placebo with shuffled $z$ by {pooled.gain("tram_shuffled", "tram"):.4f}.
 
-On the right, TRAM and no-PI are roughly the same, as the authors say. Paired runs can still tell them apart.
-Averaged over all bots and sizes, TRAM leads by {pooled.gain("no_pi", "tram"):.4f}, of an error of
-{pooled.mean("no_pi").mean:.3f}. TRAM zeros has {pooled.gain("no_pi", "tram_zeros"):.4f} of that, and the left
-panels suggest why: at 200 epochs, no-PI is still descending. The rest does come from $z$: TRAM leads its
-shuffled twin by {pooled.gain("tram_shuffled", "tram"):.4f}. TRAM's whole lead over no-PI is about as large as our margin for "no
-difference", {ERROR_MARGIN}, which is why the verdict on sample efficiency stays open.
+We count a difference below {ERROR_MARGIN} as none. TRAM's whole lead over no-PI is about as large as that margin, which is why the verdict on sample efficiency stays open.
 """)
 
 # %% [markdown]
 # ## The penalty of the head
 #
-# The refitted head is a logistic regression with scikit-learn's default, $C = 1$. Its penalty is $1/C$. As in
-# [the last chapter](tram.ipynb#the-penalty-of-the-head), we keep the networks and weaken the penalty.
+# Is no-PI slow to learn good features, or is its refitted head slow to use them? Features that hold the sine wave only faintly need large weights, and the penalty forbids those. So, as in
+# [the last chapter](tram.ipynb#the-penalty-of-the-head), we keep the networks and weaken the penalty. In the figure, the released penalty is at the right end of each panel, and it gets weaker towards the left.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The lead over no-PI, averaged over epochs 10 to 100, against the penalty 1/C of the refitted head. The released notebook has a penalty of 1. Paired 95% intervals over 20 seeds of 2,500 rows."}, "image": {"alt": "Four panels, one for each kind of bot. In each, the lead of TRAM and its two placebos falls from between 0.01 and 0.02 at the released penalty to zero at the weakest."}}
 by_penalty = while_training(penalised)
-figure, axes = plt.subplots(2, 2, sharex=True, sharey=True, figsize=(7.5, 5))
-for ax, task in zip(axes.flat, PUBLISHED, strict=True):
-    sine.draw_leads(ax, by_penalty.where(task=task))
-    ax.set(title=names[task], ylabel="lead over no-PI")
-    ax.label_outer()
-plots.legend(figure)
+page.draw_penalties(by_penalty)
 
 # %% tags=["remove-input"]
 lead_at = {
@@ -218,44 +315,30 @@ trained = penalised.query("epochs == 200 and seed < 10")
 trained = trained.groupby(["penalty", "seed", "arm"])[["mse"]].mean().reset_index()
 ends_at = {C: Scores(trained, "mse").where(penalty=1 / C) for C in (1, 100)}
 unrefitted = without_refit(by_penalty)
-unrefitted_leads = table(
-    {
-        "Bot": names[task],
-        **{
-            f"Lead over {plots.ARMS[arm].label}": f"{unrefitted.gain(arm, 'tram', task=task):+.3f}"
-            for arm in ["no_pi", "tram_zeros", "tram_shuffled"]
-        },
-    }
-    for task in PUBLISHED
-)
 Markdown(f"""
-The largest of the four leads is {max(lead_at[1]):.4f} at $C = 1$, {max(lead_at[100]):.4f} at $C = 100$ and {max(lead_at[10_000]):.4f} at $C = 10{{,}}000$.
+As the penalty weakens, the head start all but disappears. The largest of the four is {max(lead_at[1]):.4f} at $C = 1$, {max(lead_at[100]):.4f} at $C = 100$ and {max(lead_at[10_000]):.4f} at $C = 10{{,}}000$.
 So no-PI's features were never far behind. The penalty kept its head from using them.
 
 The same goes for the small lead that is left after 200 epochs. Averaged over the four bots and over 100, 500 and 2,500 rows, it is
-{ends_at[1].gain("no_pi", "tram"):.4f} at $C = 1$ and {ends_at[100].gain("no_pi", "tram"):.4f} at $C = 100$. At $C = 100$, no-PI's error is {ends_at[100].mean("no_pi").mean:.4f}, below
+{ends_at[1].gain("no_pi", "tram"):.4f} at $C = 1$ and {ends_at[100].gain("no_pi", "tram"):.4f} at $C = 100$. Weakening the penalty even does more for no-PI than switching to TRAM does: at $C = 100$, no-PI's error is {ends_at[100].mean("no_pi").mean:.4f}, below
 TRAM's {ends_at[1].mean("tram").mean:.4f} at $C = 1$.
 
-If each last layer is trained along with its network, and not refitted, all the errors are far larger. Here is TRAM's lead in that case, over epochs 10 to 100:
+What if there is no refit, and we keep the last layer that was trained along with each network? Then all the errors are far larger. Here is TRAM's lead in that case, over no-PI and over each placebo, averaged over epochs 10 to 100:
 
-{unrefitted_leads}
+{page.leads_of_tram(unrefitted)}
 
-So TRAM's faster start does not need the penalty. With the first two bots, part of it is lost when $z$ is replaced by zeros.
+So TRAM's faster start does not need the penalty, though for the cosine bot the interval includes zero. With the deterministic and the Bernoulli bot, part of the lead is lost when $z$ is replaced by zeros.
+Only with the Bernoulli bot does TRAM clearly lead both placebos, which is this book's test of a benefit that needs $z$.
 """)
 
 # %% [markdown]
 # ## Do the errors end at the closed forms?
 #
-# We split the final error as in the last chapter: the closed form, the fit's distance from
-# $P(y = 1 \mid x)$, and a cross term. These are the runs with 10,000 rows.
+# The closed form is the error of a model that has learnt the mixture $P(y = 1 \mid x)$ exactly. A real fit's error has two more parts, as [the last chapter](tram.ipynb#do-the-errors-end-at-0045) derives. One is its **distance**, its mean squared difference from
+# the mixture. The other is a **cross term**, which is negative if the fit strays from the mixture towards the clean function, and positive if it strays away. The table splits the errors after 200 epochs on 10,000 rows.
 
 # %% tags=["remove-input"]
 largest = errors.where(n=10_000, epochs=200)
-parts = [
-    {"Bot": names[task], **sine.error_parts(largest.where(task=task).table, arm)}
-    for task in PUBLISHED
-    for arm in ["no_pi", "tram"]
-]
 ends = {
     (task, arm): largest.mean(arm, task=task)
     for task in PUBLISHED
@@ -267,17 +350,19 @@ inside = sum(
 )
 excess = [end.mean - corrupted.error_floor(task) for (task, _), end in ends.items()]
 Markdown(f"""
-{table(parts)}
+{page.error_parts(largest)}
 
-The closed form lies inside {inside} of the 8 intervals, and no mean is more than {max(np.abs(excess)):.4f} from it.
-The closed form is a limit, and these fits have not quite reached it. Their distance from
-$P(y = 1 \\mid x)$ is always added to the error, and the cross term varies with the training set.
+The closed form lies inside {inside} of the 8 intervals for the error, and no mean error is more than {max(np.abs(excess)):.4f} from it.
+The closed form is a limit, and these fits have not quite reached it. Their distance
+always adds to the error, and the cross term varies with the training set.
 
-The verdict below judges these distances, by the last chapter's rule, which we took over after seeing them. The largest passes narrowly.
+The verdict below asks that each distance lie within our margin of {ERROR_MARGIN}. That is the last chapter's rule, which we took over after seeing these distances. The largest passes narrowly.
 """)
 
 # %% [markdown]
 # ## Text, code and this run
+#
+# Provodin et al.'s paper and their notebook do not say the same on every point. Where they differ, we follow the notebook.
 #
 # | | The paper's text | The released notebook | This run |
 # | --- | --- | --- | --- |
@@ -286,10 +371,12 @@ The verdict below judges these distances, by the last chapter's rule, which we t
 # | The cosine case | a second type of user | | the same; we call it a bot too |
 # | Output in training | a sigmoid | linear, with squared error | as released, so the PI head's values are not confined to [0, 1] |
 # | The last layer | TRAM's is fitted to its frozen features | a logistic regression (C = 1) on the frozen features, for no-PI too | the same, solved to convergence; also other penalties, and no refit |
-# | Rows in Figure 6's trained regime | 10,000 | 2,500: the size is set but not passed to the generator | both |
+# | Rows in Figure 6's trained stage | 10,000 | 2,500: the size is set but not passed to the generator | both |
 # | Runs | | one for Figure 6, ten for Figure 7 | 20 at 2,500 rows, and 10 at other sizes |
 #
 # ## Verdicts
+#
+# Each published claim gets one of [five verdicts](introduction.ipynb#intervals-and-verdicts), by the rule that is printed with it.
 
 # %% tags=["remove-input"]
 chapter.verdicts()
@@ -297,16 +384,91 @@ chapter.verdicts()
 # %% [markdown]
 # ## What to take away
 #
-# - Better features do not clean a model of $x$ alone that is fitted to the bots' rows as well. Its limit depends on the
+# - A model of $x$ alone that is fitted to the bots' rows as well learns the mixture of people and bots, however good its features are. That limit depends on the
 #   bots' share and mean behaviour, and not on their randomness.
 # - To learn what people do, train on people, or ask the PI head about a person.
-# - A lead over a baseline that is still improving, or is held back by a default penalty, may be a lead in speed only.
+# - A lead over a model that is still improving, or is held back by a default penalty, may be a lead in speed only.
 #
-# **Try it.** Work out the error for a bot that never converts, $u = -1$. Then check it: in the run above, set
-# `y[z[:, 0] == 1] = 0`, and compare `predict_proba` with the clean function on a grid.
+# ## Exercises
+#
+# ### 1. Two more bots
+#
+# Work out the closed form for a bot that never converts, $u = -1$. Do the same for a mimic, which is very random: its $u$ is $+1$ with probability $(\sin 2\pi x + 1)/2$, and otherwise $-1$. Check both by
+# drawing many visitors, and averaging $y$ in narrow bins of $x$.
+
+# %% [markdown]
+# #### Solution
+#
+# For the first bot the integral is $1 + 1/2$, just as for $u = 1$. The mimic's mean is $\bar u(x) = \sin 2\pi x$, so its integral is 0.
+
+
+# %%
+def never(x, rng):
+    return -np.ones_like(x)
+
+
+def mimic(x, rng):
+    return 2 * rng.binomial(1, (np.sin(2 * np.pi * x) + 1) / 2) - 1
+
+
+simulated = {}
+for bot in (never, mimic):
+    many_x, _, many_y = visitors(bot, 500_000, np.random.default_rng(1))
+    bins = (100 * many_x).astype(int)
+    rates = np.bincount(bins, many_y) / np.bincount(bins)
+    simulated[bot] = error(rates[(100 * grid).astype(int)])
+    print(f"{bot.__name__:6} {simulated[bot]:.4f}")
+
+# %% [markdown]
+# A bot that never converts does as much harm as one that always does. The mimic does none, apart from the simulation's own small error. The harm comes from a bot's mean, and not from its randomness.
+
+# %% [markdown]
+# ### 2. Rescue no-PI
+#
+# The no-PI network that we trained for 50 epochs is far from the closed form. Without training it further, refit its head at penalties of 1, 0.01 and 0.0001. Predict first: how low can the error go?
+
+# %% [markdown]
+# #### Solution
+
+# %%
+at_penalty = {}
+for kappa in (1, 0.01, 0.0001):
+    at_penalty[kappa] = error(refit(features, y, kappa)(on_grid))
+    print(f"κ = {kappa:<7} error {at_penalty[kappa]:.4f}")
+print(f"closed form       {error(mixture(1)):.4f}")
+
+# %% [markdown]
+# The error falls to about the closed form, and stops there. A weaker penalty lets the head fit its labels better, but those labels still include the bots'.
+
+# %% [markdown]
+# ### 3. Take the bots out afterwards
+#
+# Solve the formula of the mixture for the clean function. Suppose that the bots' behaviour does not depend on $x$. Which two numbers do you need, and can the training log supply them? Use them to correct no-PI's predictions at the weakest of those penalties.
+
+# %% [markdown]
+# #### Solution
+#
+# If a share $s$ of the visitors are bots, who convert at the rate $r$, the clean function is
+#
+# $$
+# \frac{P(y = 1 \mid x) - s\, r}{1 - s} .
+# $$
+#
+# Both numbers are plain averages over the training rows, because those have $z$.
+
+# %%
+share, rate = z.mean(), y[z].mean()
+predicted = refit(features, y, 0.0001)(on_grid)
+corrected = (predicted - share * rate) / (1 - share)
+print(f"error before {error(predicted):.4f}, and after {error(corrected):.4f}")
+
+# %% [markdown]
+# More than nine tenths of the error is gone, though the network never saw $z$. Here two numbers are all that $z$ has to tell. The correction rests on what we assumed: that the share of bots, and their rate, are the same at every $x$.
+# For the cosine bot, $r$ would have to be learnt as a function of $x$.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
+assert rows_differing == 0 and formula_gap < 1e-12 and refit_gap < 1e-5
 floors = [corrupted.error_floor(task) for task in PUBLISHED]
 assert np.allclose(floors, [0.0338, 0.0223, 0.0112, 0.0225], atol=0.000051)
 assert np.allclose(list(answers.values()), [0.3, 0, 1], atol=0.08)
@@ -326,10 +488,19 @@ for task in PUBLISHED:
     refitted = by_penalty.mean("no_pi", task=task, penalty=1)
     assert unrefitted.mean("tram", task=task).low > refitted.high
     released = by_penalty.gain("no_pi", "tram", task=task, penalty=1)
-    assert abs(released.mean - early[task].gain("no_pi", "tram").mean) < 1e-4
+    assert abs(released.mean - early.gain("no_pi", "tram", task=task).mean) < 1e-4
 needs_z = [
     t for t in PUBLISHED if unrefitted.gain("tram_zeros", "tram", task=t).low > 0
 ]
 assert needs_z == ["deterministic", "bernoulli"]
+for arm, tasks in {
+    "no_pi": ["deterministic", "bernoulli", "uniform"],
+    "tram_shuffled": ["bernoulli"],
+}.items():
+    assert tasks == [t for t in BOTS if unrefitted.gain(arm, "tram", task=t).low > 0]
 of_z = pooled.gain("tram_shuffled", "tram")
 assert 0 < of_z.low < of_z.high < pooled.gain("no_pi", "tram").mean / 2
+assert np.allclose(floors, [error(mixture(MEAN_U[task])) for task in PUBLISHED])
+assert abs(simulated[never] - floors[0]) < 0.001 and simulated[mimic] < 0.0005
+assert at_penalty[1] > 1.5 * floors[0] and abs(at_penalty[0.0001] - floors[0]) < 0.005
+assert error(corrected) < error(predicted) / 10

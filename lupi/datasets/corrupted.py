@@ -1,7 +1,8 @@
 """A sine wave whose labels are corrupted wherever z = 1 (Provodin's Eq. 7 and 10). Generated.
 
 x ~ U(0, 1), z ~ Bernoulli(0.3), and the score is (1 − z)·sin 2πx + z·u. In the regression, y is the
-score plus N(0, 0.1²). For the click bots, y ~ Bernoulli((score + 1) / 2).
+score plus N(0, 0.1²). For the click bots, y ~ Bernoulli((score + 1) / 2). The arguments `share`
+and `noise` take the place of the 0.3 and the 0.1.
 """
 
 from collections.abc import Callable
@@ -40,11 +41,17 @@ TASKS = {
 }
 
 
-def draw(task: str, n: int, rng: np.random.Generator) -> Dataset:
-    """Return `n` rows; x and z have one column each."""
-    x, z = rng.random(n), rng.random(n) < CORRUPTED_SHARE
+def draw(
+    task: str,
+    n: int,
+    rng: np.random.Generator,
+    share: float = CORRUPTED_SHARE,
+    noise: float = REGRESSION_NOISE,
+) -> Dataset:
+    """Return `n` rows; x and z have one column each. Only the regression has `noise`."""
+    x, z = rng.random(n), rng.random(n) < share
     mean = _on_label_scale(task, np.where(z, TASKS[task].draw(x, rng), np.sin(2 * np.pi * x)))
-    y = rng.normal(mean, REGRESSION_NOISE) if task == "regression" else rng.binomial(1, mean)
+    y = rng.normal(mean, noise) if task == "regression" else rng.binomial(1, mean)
     return Dataset(x[:, None], z[:, None].astype(float), y.astype(float))
 
 
@@ -53,15 +60,15 @@ def clean(task: str, x: Array) -> Array:
     return _on_label_scale(task, np.sin(2 * np.pi * x))
 
 
-def conditional_mean(task: str, x: Array) -> Array:
+def conditional_mean(task: str, x: Array, share: float = CORRUPTED_SHARE) -> Array:
     """Return E[y | x], which every consistent fit to x and y converges to."""
     corrupt = _on_label_scale(task, TASKS[task].mean(x))
-    return (1 - CORRUPTED_SHARE) * clean(task, x) + CORRUPTED_SHARE * corrupt
+    return (1 - share) * clean(task, x) + share * corrupt
 
 
-def error_floor(task: str) -> float:
+def error_floor(task: str, share: float = CORRUPTED_SHARE) -> float:
     """Return the mean squared distance of `conditional_mean` from `clean`."""
-    return CORRUPTED_SHARE**2 * TASKS[task].distance / (1 if task == "regression" else 4)
+    return share**2 * TASKS[task].distance / (1 if task == "regression" else 4)
 
 
 def _on_label_scale(task: str, score: Array) -> Array:

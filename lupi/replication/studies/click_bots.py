@@ -12,7 +12,7 @@ class ClickSettings(tram.TramSettings):
     tasks: ListOf[tram.Task] = ("deterministic", "bernoulli", "uniform", "cosine")
     seeds: PositiveInt = 10
     arms: ListOf[tram.Arm] = ("no_pi", "tram", "tram_zeros", "tram_shuffled", "uncorrupted")
-    curve_seeds: PositiveInt = 20
+    curve_seeds: PositiveInt | None = 20
     drawn_sizes: ListOf[tram.Size] = (2500, 10_000)
     drawn_epochs: ListOf[PositiveInt] = (50, 200)
 

@@ -11,7 +11,7 @@ from lupi.replication.studies import tram, tram_penalty
 class ClickPenaltySettings(tram_penalty.PenaltySettings):
     tasks: ListOf[tram.Task] = ("deterministic", "bernoulli", "uniform", "cosine")
     seeds: PositiveInt = 10
-    curve_seeds: PositiveInt = 20
+    curve_seeds: PositiveInt | None = 20
     penalties: ListOf[PositiveFloat] = (1.0, 0.1, 0.01, 0.0001)
 
 

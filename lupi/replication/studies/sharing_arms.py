@@ -18,7 +18,6 @@ from lupi.seeds import stream
 
 # From rows of inputs to predictions of y.
 Predictor = Callable[[Array], Array]
-LOGISTIC_PENALTY = 1.0  # scikit-learn's default, which the released notebook keeps
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,7 @@ class SharingMethods:
     rate: float = 0.01
     ridge_penalty: float = 0.5
     variance_penalty: float = 0.01
+    logistic_penalty: float = 1.0  # scikit-learn's default, which the released notebook keeps
 
     @property
     def base(self) -> MLP:
@@ -81,7 +81,7 @@ class SharingMethods:
         def pi_head(x: Array, z: Array) -> Array:
             return model.predict(np.hstack([x, z]))[:, 1]
 
-        penalty = self.ridge_penalty if is_regression else LOGISTIC_PENALTY
+        penalty = self.ridge_penalty if is_regression else self.logistic_penalty
         head = fit_head(self.features(model, rows.X), rows.y, penalty, is_regression)
         yield arm, lambda x: head(self.features(model, x))
         if arm == "tram":

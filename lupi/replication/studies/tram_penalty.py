@@ -40,7 +40,11 @@ def run(settings: PenaltySettings, batch: Sequence[Cell], device: str) -> list[R
                 predictions[penalty] = head(test_features)
             labels = {**cell, "arm": arm, "epochs": model.epoch}
             table += [
-                {**labels, "penalty": penalty, **tram.errors(task, values)}
+                {
+                    **labels,
+                    "penalty": penalty,
+                    **tram.errors(task, values, settings.corrupted_share),
+                }
                 for penalty, values in predictions.items()
             ]
     return table
