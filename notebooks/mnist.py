@@ -11,7 +11,7 @@
 #
 # **Does a teacher who sees the sharp image improve a classifier of blurred digits?** After 50 epochs, or passes over the training rows, it seems to.
 # In the original setting, a network that learns from such a teacher gets about 15 more digits in a hundred right than the same network trained alone. But the network
-# that trains alone has not finished learning by then. Give it the epochs that the teacher used, and it wins. Provodin et al. raised both objections, and their logs show
+# that trains alone has not finished learning by then. And the teacher's training is not free: give the lone network those epochs as well, and it wins. Provodin et al. raised both objections, and their logs show
 # both effects, as our runs do. When both networks are trained to the end, less than one digit in a hundred is left of the gain, and a plain logistic regression is about as good as either.
 
 # %% tags=["parameters"]
@@ -110,11 +110,12 @@ x, z = shrink(images, 4).reshape(-1, 16), images.reshape(-1, 64)
 
 # %% [markdown]
 # The first 300 digits are for training, and the rest for testing. We train the teacher for 50 epochs with the package's `train`. It takes a `Recipe`, which names the network,
-# the loss and the optimiser, and a list of `Run`s, each of which holds a seed, the inputs and the targets.
+# the loss and the optimiser, and a list of `Run`s, each of which holds a seed (any number or name), the inputs and the targets.
 
 # %%
 from lupi.nets import MLP, Recipe, RMSprop, Run, cross_entropy, train
 
+# RMSprop as in the Keras library, with a learning rate of 0.001 and ε = 1e-7.
 recipe = Recipe(
     MLP((20, 20)), cross_entropy, RMSprop.keras(0.001, 1e-7), batch_size=32
 )
@@ -126,7 +127,7 @@ logits = teacher.predict(z[:300])
 page.draw_digit(images[0], x[0].reshape(4, 4), y[0], logits[0])
 
 # %% [markdown]
-# At $T = 1$ the soft label is nearly the hard one, since the teacher has fitted its training rows. At $T = 10$ it ranks all ten digits by how much this one resembles them.
+# At $T = 1$ the soft label is nearly the hard one, since the teacher has fitted its training rows. At $T = 10$ it also shows how much, to the teacher, the image resembles each other digit.
 # So the student gets ten numbers from each row in place of one.
 #
 # Here is the student's loss in plain PyTorch. Only the teacher's logits are divided by $T$, and the student's are not.
@@ -144,8 +145,8 @@ def student_loss(student_logits, teacher_logits, hard, T, imitation):
 
 
 # %% [markdown]
-# The package gets the same loss in another way. Cross-entropy is linear in its target, so the two terms fold into one. Its target, the **soft target**, is the weighted mean of the
-# hard and the soft label, and its weight is the sum of their two weights. `blend` returns both. We compare the two losses, and their gradients, on made-up logits of a student.
+# The package gets the same loss in another way. Cross-entropy is linear in its target, so the two terms fold into one. That term's target, the **soft target**, is the weighted mean of the
+# hard and the soft label, and its weight is the sum of their two weights. `soften` makes the soft labels, and `blend` returns that target and weight. We compare the two losses, and their gradients, on made-up logits of a student.
 # We also compare `shrink` with the function that reduces MNIST for our studies.
 
 # %%
@@ -171,12 +172,12 @@ for name, difference in differences.items():
 
 # %% [markdown]
 # They agree up to rounding. So a student is an ordinary network with other targets, and one function can train both students and no-PI. We train eight of each, from the same eight
-# sets of initial weights, and test them as training goes on. `train` runs all sixteen side by side, as one computation.
+# sets of initial weights, and test them as training goes on. The teacher stays as it was at 50 epochs. `train` runs all sixteen side by side, as one computation.
 
 
 # %%
 def accuracies(lessons, epochs):
-    """Train eight networks on x for each named pair of targets and a weight."""
+    """Train eight networks on x for each lesson, a pair (targets, loss weight)."""
     names = list(lessons)
     runs = [Run(seed, x[:300], *lessons[name]) for name in names for seed in range(8)]
     scores = {name: {epoch: np.zeros(8) for epoch in epochs} for name in names}
@@ -194,7 +195,7 @@ small = accuracies({"no_pi": (hard, 1), "student": (target, weight)}, stops)
 page.draw_small(small)
 
 # %% [markdown]
-# The student learns sooner, and no-PI catches up. What you conclude depends on where you stop. Let us see whether MNIST behaves in the same way.
+# The student has a **head start**: it learns sooner, and no-PI catches up. What you conclude depends on where you stop. Let us see whether MNIST behaves in the same way.
 #
 # ## The original sweep
 #
@@ -208,7 +209,7 @@ page.draw_small(small)
 # shuffled among the training rows. In the other, **self-distillation**, the teacher sees the small image $x$.
 #
 # In the figure, the left column has $n = 300$ training rows and the right has 500. The upper panels have one line for each temperature, and every line starts from no-PI at $\lambda = 0$.
-# The lower panels put the temperature on the axis. Their hollow diamonds are the authors' logged values, so a line through its diamonds means that we reproduce them.
+# The lower panels put the temperature on the horizontal axis. Their hollow diamonds are the authors' logged values, so a line through its diamonds means that we reproduce them.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The sweep on MNIST at 50 epochs. Top: accuracy against the imitation weight. Bottom: against the temperature, with students averaged over all λ > 0 and the placebos at λ = 0.5. The teacher and no-PI have no temperature, so their lines are flat. Means of 30 seeds with 95% intervals."}, "image": {"alt": "Four panels, for 300 and 500 rows. Accuracy jumps from λ = 0 to 0.1 and is flat beyond. Against temperature it peaks at 10 to 20, close to the published marks, well above no-PI and the placebos and well below the teacher."}}
 page.draw_sweep(sweep)
@@ -217,9 +218,9 @@ page.draw_sweep(sweep)
 alone = sweep.mean("no_pi", n=300, epochs=50).mean
 taught = claims.sweep_students(sweep, 300, 10).mean
 Markdown(f"""
-The gain is there. With 300 rows, no-PI scores {alone:.3f} and the students at $T = 10$ score {taught:.3f}. That is a gain of
+The gain is there. With 300 rows, no-PI scores {alone:.3f} and the students at $T = 10$ score {taught:.3f}, on average over $\\lambda > 0$. That is a gain of
 {points(taught - alone)} **points**, where a point is one hundredth of accuracy. At that temperature, any $\\lambda$ above 0 does
-about equally well, as the factor $T^2$ led us to expect.
+about equally well, as the factor $T^2$ led us to expect. Neither placebo gains there; we return to them below.
 
 But a classifier that gets half the digits wrong has hardly begun to learn. After 100 epochs, no-PI is at
 {sweep.mean("no_pi", n=300, epochs=100).mean:.3f}, which is above those students.
@@ -269,6 +270,7 @@ undertrained. Second, the logistic regression is about as good as any of the net
 # the fair rival is therefore no-PI at 100. That count is still kind to distillation, because an epoch of the teacher, with 784 inputs to the student's 49, takes more arithmetic.
 #
 # To charge the student for its teacher, we compare it with no-PI at twice the epochs. `curves` holds our record, and `curves.of` returns one model's accuracy for each seed.
+# `interval`, from `lupi.evaluation.evidence`, gives a mean with its 95% interval.
 
 
 # %%
@@ -289,6 +291,7 @@ page.draw_charge(curves)
 
 # %% [markdown]
 # Wherever the gain is large, spending the same epochs on no-PI is better still. Only the small remainder after long training survives the charge.
+# At the far right the charge even raises the gain, because no-PI gets slightly worse when it trains for that long.
 #
 # ## Where does the head start come from?
 #
@@ -308,8 +311,8 @@ page.draw_controls({n: {arm: gain(n, 50, arm) for arm in arms} for n in claims.S
 Markdown(f"""
 A faster teacher that never sees $z$ gives {points(gain(300, 50, "self_fast").mean)} of the student's
 {points(gain(300, 50).mean)} points with 300 rows, and {points(gain(500, 50, "self_fast").mean)} of
-{points(gain(500, 50).mean)} with 500. So much of the head start comes from having a teacher that is
-further along, whatever it looks at. And no teacher is needed. With the higher rate, no-PI gains
+{points(gain(500, 50).mean)} with 500. Much of the head start therefore comes from having a teacher that is
+further along, whether it sees $x$ or $z$. And no teacher is needed. With the higher rate, no-PI gains
 {points(gain(300, 50, "no_pi_fast").mean)} and {points(gain(500, 50, "no_pi_fast").mean)} points by itself, which is more than the student does.
 
 The remainder after long training is different: no placebo gives it. At 400 epochs, the best network
@@ -322,7 +325,7 @@ without $z$ is no-PI with the higher rate. The student's gain over it is
 # ## A collapse in the logs
 #
 # Provodin et al.'s figure ends at 200 epochs, and their log goes on to 400. There, many students score exactly 0.098. That is the share of the digit 0 in the test set, and it is
-# what a network would score whose outputs had all become NaN, "not a number". Our students do not collapse. Why did theirs?
+# what a network would score whose outputs had all become NaN, "not a number", since `argmax` then picks the first class. Our students do not collapse. Why did theirs?
 #
 # The script computes the soft labels from the teacher's logits $g_k$ as
 #
@@ -330,14 +333,14 @@ without $z$ is no-PI with the higher rate. The student's gain over it is
 # s_k = \frac{e^{g_k/T}}{\sum_j e^{g_j/T}} ,
 # $$
 #
-# in single precision, without first subtracting the largest logit. If all the logits of one row fall below about $-1{,}040$, every power rounds to zero, and the soft label is $0/0$.
+# in single precision, without first subtracting the largest logit. If all the logits of one row fall below about $-1{,}040$, then at $T = 10$ every exponential rounds to zero, and the soft label is $0/0$.
 # One such label is enough to turn the student's weights into NaN.
 #
-# Whether logits can fall so far depends on a detail of the optimiser, RMSprop. It scales each step by $V$, the running mean of the gradient's square. The authors pin TensorFlow 2.13, whose
+# Whether logits can fall so far depends on a detail of the optimiser, RMSprop. It divides the gradient by the root of $V$, a running mean of the gradient's square, with a small $\varepsilon = 10^{-7}$ to keep the divisor above zero. Provodin et al. pin TensorFlow 2.13, whose
 # Keras library has two forms of RMSprop.
 #
-# - The **default** form divides the gradient by $\sqrt{V + 10^{-7}}$. Once the training rows are fitted, the gradient is tiny and this divisor is not, so the steps die away.
-# - The **legacy** form divides by $\sqrt{V} + 10^{-7}$. This divisor can get much smaller, so the network keeps stepping.
+# - The **default** form divides by $\sqrt{V + \varepsilon}$. Once the training rows are fitted, the gradient is tiny and this divisor is not, so the steps die away.
+# - The **legacy** form divides by $\sqrt{V} + \varepsilon$. This divisor can get much smaller, so the network keeps stepping, and its logits can keep drifting.
 #
 # We trained teachers both ways, and applied that softmax to their logits. The table sets the share of the authors' students that collapsed beside the share of our teachers that gave a NaN.
 
@@ -357,7 +360,7 @@ Markdown(page.collapse_table(failures))
 # | --- | --- | --- | --- |
 # | Loss | Lopez-Paz: cross-entropy. Provodin: squared error | cross-entropy in both | as released |
 # | Weight of the soft labels | $\lambda$ | $\lambda T^2$ in both | as released |
-# | $\lambda$ in Figure 1 | 1 | 0.5 | 0.5 |
+# | $\lambda$ in Provodin's Figure 1 | 1 | 0.5 | 0.5 |
 # | Teacher's input | the full image | the full image | the same |
 # | Batches | not stated | Keras's default: 128 for Lopez-Paz, 32 for Provodin | each script's own |
 # | Repetitions | | 10 for Lopez-Paz; 100 or more in Provodin's log | 30 and 100, on the whole test set |
@@ -404,9 +407,9 @@ for name, scores in accuracies(lessons, [20, 50]).items():
         print(f"teacher on {name:13}  gain at {stop}: {head_start[name, stop]:+.3f}")
 
 # %% [markdown]
-# After 50 epochs, the well-trained teacher on $x$ has given most of the gain that the teacher on $z$ gives, and the undertrained one much less. That is the order that we found on MNIST.
+# When the students stop at 50 epochs, the well-trained teacher on $x$ gives most of the gain that the teacher on $z$ gives, and the undertrained one much less. That is the order that we found on MNIST.
 #
-# After 20 epochs there is a surprise: the order of the two is reversed, and the undertrained teacher is the useful one. So a head start needs no $z$, and which teacher looks best
+# When they stop at 20, there is a surprise: the order of the two is reversed, and the undertrained teacher is the useful one. So a head start needs no $z$, and which teacher looks best
 # depends, once more, on where you stop. These intervals cover the students' initial weights only. There is one training set, and one teacher of each kind.
 
 # %% [markdown]
@@ -439,12 +442,12 @@ for w, scores in accuracies(lessons, [50]).items():
 
 # %% [markdown]
 # The gain follows the teacher's share, and not $\lambda$ itself. At $\lambda = 0.1$ that share is already above nine tenths, so the last three students are much alike. The sweep steps from 0 straight to 0.1,
-# and so over nearly all the range in which $\lambda$ matters at this temperature. That is why its curves jump and are then flat.
+# and so over nearly all the range in which $\lambda$ matters at this temperature. That is why its curves at high temperatures jump, and then change little.
 
 # %% [markdown]
 # ### 3. Charge by arithmetic
 #
-# We charged an epoch of the teacher like an epoch of the student. Take the cost of an epoch to be proportional to the network's number of weights instead. On MNIST, how many epochs of no-PI
+# We charged an epoch of the teacher like an epoch of the student. Take the cost of an epoch to be proportional to the network's number of weights instead, without the biases. On MNIST with 300 rows, how many epochs of no-PI
 # can be had for the cost of a student and its teacher at 30, 50 and 400 epochs? Compare each student with the longest run of no-PI in the record that stays within that budget.
 
 # %% [markdown]

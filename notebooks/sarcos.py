@@ -12,7 +12,7 @@
 # **Does it help a model of a robot arm to learn from a teacher that has other measurements?** Not in the published setting. The published curves show an error that falls as a student
 # imitates its teacher more closely, and we reproduce them. But the quantity that they plot is not the mean squared error. It compares every prediction with every target, and
 # a constant prediction minimises it. When each prediction is compared with its own target, the same students come out almost in the reverse order, and the best is the one that ignores its teacher.
-# Provodin et al. showed that the published improvement does not come from what the teacher knows. The fault in the error is our addition.
+# Provodin et al. showed that the published improvement does not come from what the teacher knows. We add the finding that the error itself is miscomputed.
 
 # %% tags=["parameters"]
 mode = "check"  # "quick" runs a small version, with the settings below
@@ -52,7 +52,7 @@ chapter.show_own_runs()
 #
 # All columns are standardised, to a mean of 0 and a variance of 1. So a model that always predicts 0 has a mean squared error of about 1, and any model that has learnt something should score less.
 #
-# Their method is **distillation**. A network $g$, the **teacher**, learns $y$ from $z$ on 300 rows. A second network $f$, the **student**, sees only $x$, and learns to match both the true torque and the
+# Their method is **distillation**. A network $g$, the **teacher**, learns $y$ from $z$ on 300 rows. A second network $f$, the **student**, sees only $x$ of the same rows, and learns to match both the true torque and the
 # teacher's prediction. In the script that the authors released, it minimises
 #
 # $$
@@ -79,7 +79,7 @@ chapter.show_own_runs()
 # \tilde y = (1 - \lambda)\, y + \frac{\lambda}{T}\, g(z) .
 # $$
 #
-# So a student is an ordinary regression, trained on $\tilde y$ in place of $y$. Here are both forms.
+# So a student is an ordinary regression, trained on $\tilde y$ in place of $y$. Here are the loss and the blended target in code.
 
 
 # %%
@@ -98,9 +98,9 @@ def blended_target(y, teacher, T, imitation):
 
 # %% [markdown]
 # Suppose that the teacher is good, so that $g(z) \approx y$. Then the student learns $y$ times $1 - \lambda + \lambda / T$. At $\lambda = 1$ and $T = 50$ it is trained to predict a fiftieth
-# of the torque, which is nearly zero. This is the first of two faults.
+# of the torque, which is nearly zero. This shrinking is the first of the experiment's two faults.
 #
-# Provodin et al. (2024, Appendix B) found it. They show that the error improves as the targets approach zero, and that all zeros do best, which they put down to the experiment's set-up. That
+# Provodin et al. (2024, Appendix B) found it. They show that the reported error falls as the student's targets approach zero, and that all zeros do best, which they put down to the experiment's set-up. That
 # leaves a puzzle. Why should a model that predicts nothing beat one that has learnt the torque?
 #
 # ## The error compares all pairs
@@ -116,8 +116,10 @@ print(predictions - y)
 print(f"mean of the squares: {np.mean((predictions - y) ** 2):.2f}")
 
 # %% [markdown]
-# We wanted three zeros. But NumPy *broadcasts* the two shapes, which means that it repeats each array until both fill a matrix, and it gives no warning. The matrix's diagonal holds the errors that we want.
+# We wanted three zeros. But NumPy *broadcasts* the two shapes, which means that it repeats each array until both fill a matrix. The matrix's diagonal holds the errors that we want.
 # Every other entry compares one row's prediction with another row's target.
+#
+# The slip is easy to make and hard to see, since it gives no warning and returns a plausible number. We could find it only because both groups published their code and logs.
 #
 # What does the mean of all those squares measure? Write $\bar p$ and $\bar y$ for the means of the predictions $p_i$ and of the targets $y_j$, and split each difference into three parts:
 #
@@ -154,11 +156,11 @@ def closed_form(p, y):
 
 
 # %% [markdown]
-# Nothing in the closed form depends on which prediction belongs to which row. So the all-pairs error cannot tell a perfect model from one whose predictions are shuffled. Apart from asking for
+# Nothing in that formula, `closed_form` in the code, depends on which prediction belongs to which row. So the all-pairs error cannot tell a perfect model from one whose predictions are shuffled. Apart from asking for
 # the right mean, it only penalises predictions for varying. On standardised targets, a constant 0 scores 1 and a perfect model scores 2.
 #
-# Let us check all this on made-up numbers, against the functions with which our study makes its targets and scores its models. To test that the two forms of the loss differ only by a
-# constant, we subtract them for two different sets of predictions.
+# Let us check all this on made-up numbers, against the functions with which our study makes its targets (`blend`) and scores its models (`errors`). The student's loss should differ from the
+# squared distance to $\tilde y$ only by a constant, so the gap between them should be the same for two different sets of predictions.
 
 # %%
 from lupi.methods.soft_targets import blend
@@ -166,6 +168,7 @@ from lupi.replication.studies.sarcos import REGRESSION, errors
 
 y, teacher, p, other_p = np.random.default_rng(0).normal([0, 1, 2, 3], 2, (500, 4)).T
 target = blended_target(y, teacher, T=5, imitation=0.3)
+# The study's rule for a regression: divide the teacher by T, and weigh it by 1.
 soft, soft_weight = REGRESSION.soften(teacher, 5), REGRESSION.soft_weight(5)
 studys_target, _ = blend(y, soft, 0.7, 0.3 * soft_weight)
 studys_errors = errors(p[:, None], y)
@@ -216,7 +219,7 @@ for imitation in [0, 0.5, 1]:
 # %% [markdown]
 # As $\lambda$ grows, the student gets much worse, and the all-pairs error says that it improves. The temperature pulls the predictions to zero, and the error rewards that.
 #
-# With a perfect teacher it takes both faults to get this curve. But a weak teacher's predictions already vary less than $y$ does, and so do those of a student that imitates it. On the real data
+# With a perfect teacher it takes both faults to get this curve. But an imperfect teacher predicts only a part of $y$, so its predictions already vary less than $y$ does, and so do those of a student that imitates it. On the real data
 # we should therefore expect a smaller fall even at $T = 1$.
 #
 # ## The whole grid
@@ -232,7 +235,7 @@ page.draw_grid(all_pairs, mse)
 
 # %% [markdown]
 # How far do the two errors disagree? We average each over the torques and seeds, for every pair of a temperature and an imitation weight. Then we compare the two rankings of those settings by their
-# rank correlation, which is 1 for the same order and −1 for the reverse.
+# rank correlation, which is 1 for the same order and −1 for the reverse. The record is the data frame `results`. Its column `arm` names the **arm**, or model under comparison, and `mse` is the error row by row.
 
 # %%
 students = results.query("arm == 'student' and epochs == 50")
@@ -255,10 +258,10 @@ of it, but it is not the only cause. With $T = 1$, where nothing is scaled, the 
 {by_pairs[1, 0]:.2f} to {by_pairs[1, 1]:.2f} as $\\lambda$ goes from 0 to 1. With a useless teacher, trained on $z$ that was shuffled among the rows, it drops to
 {all_pairs.mean("shuffled", epochs=50, imitation=1).mean:.2f}. Anything that flattens the predictions will do.
 
-And the student that matches its teacher? In Lopez-Paz et al.'s log the teacher is at 0.996, which is the error of predicting 0, and not near the {claims.LOGGED_TEACHER:.2f} of the table.
+What of Lopez-Paz et al.'s report that the student matches its teacher? In their log the teacher is at 0.996, which is the error of predicting 0, and not near the {claims.LOGGED_TEACHER:.2f} of the table.
 Their script scores the teacher through `predict_classes`, a function of the Keras library that is meant for classifiers. It turns the teacher's output into a class label, evidently
-always 0. So the student matches the teacher when both predict zero. Provodin et al. question that call in a comment of their script. In their rerun it
-gives 1.23, so what it returns seems to depend on the version of Keras.
+always 0. So the student matches the teacher when both predict zero. Provodin et al. question that call in a comment of their script. In their rerun the teacher
+scores 1.23 with it, so what it returns seems to depend on the version of Keras.
 
 Row by row, the teacher has an error of {mse.mean("teacher", epochs=50).mean:.3f}, so on average it is worse than no-PI. It is the better model for torques 3, 4 and 7 only.
 """)
@@ -272,8 +275,8 @@ Row by row, the teacher has an error of {mse.mean("teacher", epochs=50).mean:.3f
 # We also run three **placebos**. A placebo is the same method with a stand-in for $z$ that tells nothing new, so any help that it gives is not owed to $z$. One has a teacher on shuffled $z$, and one has a
 # teacher that always says 0. In the third, **self-distillation**, the teacher sees only $x$.
 #
-# For each **arm**, or model under comparison, we compute how it changes no-PI's error. We subtract within each seed, which gives a **paired** interval. `mse.of` returns an arm's error for each seed,
-# averaged over the torques.
+# For each arm, we compute its error minus no-PI's, and call that the change. `mse.of` returns an arm's error for each seed, averaged over the torques. We subtract within each seed,
+# and `interval`, from `lupi.evaluation.evidence`, gives the mean of those differences with a **paired** 95% interval.
 
 
 # %%
@@ -303,7 +306,7 @@ Markdown(f"""
 After 50 epochs no teacher helps. That holds even for the one on $(x, z)$, whose own error is
 {mse.mean("teacher_xz", epochs=50).mean:.3f} against no-PI's {by_row[1, 0]:.3f}.
 
-After 500 epochs, small **leads** appear: errors that are lower than no-PI's. We take each arm at its best $\\lambda$. That flatters it a little, since we
+After 500 epochs, small **leads** appear: errors that are lower than no-PI's, and so changes below zero. We take each arm at its best $\\lambda$. That flatters it a little, since we
 choose $\\lambda$ on the test rows. The student of the teacher on $z$
 changes the error by {best["student"]:+.4f}, an interval that includes zero. The student of the teacher on $(x, z)$ changes it by
 {best["student_xz"]:+.4f}. But self-distillation, which never sees $z$, changes it by
@@ -322,10 +325,10 @@ Simpler things matter far more. Training for 500 epochs takes no-PI from {by_row
 # | | The papers' text | The released scripts | This run |
 # | --- | --- | --- | --- |
 # | Error | mean squared error | the mean over all pairs, in both scripts | both errors, for every model |
-# | Temperature | Lopez-Paz: inside a softmax. Provodin found and report the difference | divides the teacher's prediction | as released; the controls use $T = 1$ |
+# | Temperature | Lopez-Paz: inside a softmax. Provodin: report that the script differs | divides the teacher's prediction | as released; the placebos and the teacher on $(x, z)$ use $T = 1$ |
 # | Teacher's error | Lopez-Paz: plotted as a regression error | Lopez-Paz's passes through `predict_classes`. Provodin's script questions that call and logs 1.23 with it, 1.69 without | no such call |
 # | Zeros | Provodin: zeros as the student's target | the logged line is the error of predicting 0 | both: a teacher that says 0, and predicting 0 |
-# | Rows | 300 for training | drawn from the training file, and tested on the test file. Provodin drop every tenth training row, against leakage | **the test file only**, see below |
+# | Rows | 300 for training | drawn from the training file, and tested on the test file. Provodin drop every tenth training row, to keep test rows out of training | **the test file only**, see below |
 # | Network | two hidden layers of 20 ReLUs | RMSprop at rate 0.001, 50 epochs, batches of 128 | as released, in PyTorch |
 #
 # **Our rows are not the official split.** SARCOS comes as a training file and a test file, and we had only the test file, of 4,449 rows. Each seed splits it at random into halves. It standardises
@@ -333,9 +336,6 @@ Simpler things matter far more. Training for 500 epochs takes no-PI from {by_row
 #
 # Successive rows of the file are correlated. A random split puts near neighbours on both sides, and so may flatter every model. The agreement with the logs suggests that little else changes. With
 # both files, `lupi run sarcos --set split=official` uses the official split; we have not run that on the real training file.
-#
-# The broadcast is an easy slip to make and a hard one to see, since it raises no error and returns a
-# plausible number. We could find it only because both groups published their code and logs.
 #
 # ## Verdicts
 
@@ -345,7 +345,7 @@ chapter.verdicts()
 # %% [markdown]
 # ## What to take away
 #
-# - Put a trivial predictor, such as a constant, on every plot. Provodin et al. did, and its winning is what exposes the error. On standardised targets, a trained model that scores well
+# - Put a trivial predictor, such as a constant, on every plot. Provodin et al. did, and its winning is what exposes the fault. On standardised targets, a trained model that scores well
 #   above 1 calls for a look at how the score is computed.
 # - Dividing a regression teacher's output by $T$ does not soften the target. It shrinks it toward 0, which is why `lupi.DistillationRegressor` has no temperature.
 # - With both faults removed, we find no lead on SARCOS that self-distillation does not also give.
@@ -432,7 +432,7 @@ for T in (1, 1.25, 2, 50):
     print(f"T = {T:<4}  error {few_rows[T].mean():.2f}  lead {lead:+.3f}")
 
 # %% [markdown]
-# A mild temperature does lower the true error. Ten rows give noisy slopes, and shrinking them takes away more noise than signal, as the penalty of a ridge regression does. At $T = 50$ nothing is left of either.
+# A mild temperature does lower the true error. Ten rows give noisy slopes, and shrinking them takes away more noise than signal, as the penalty of a ridge regression does. At $T = 50$ almost nothing is left of the signal either.
 #
 # The teacher deserves none of the credit. The target at $T = 1.25$ is $0.8\,y$, and a teacher that says 0 gives exactly that target at $\lambda = 0.2$. This is why a lead over no-PI must be set beside the placebos.
 
