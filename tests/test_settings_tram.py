@@ -81,7 +81,6 @@ def test_a_setting_moves_the_arms_that_it_concerns(name, change, unmoved):
     [
         ("click-bots", "noise"),
         ("click-bots-penalty", "noise"),
-        ("click-bots", "ridge_penalty"),
         ("tram", "logistic_penalty"),
     ],
 )

@@ -147,8 +147,7 @@ class Chapter:
             return
         comparison.figure().savefig(picture := io.BytesIO(), format="png")
         display(Image(picture.getvalue(), alt=f"{run.shows} Left: our record. Right: your run."))
-        caption = f"*{run.shows} Bars and brackets are 95% intervals, each from its own seeds.*"
-        display(Markdown(f"{caption}\n\n{comparison.table()}"))
+        display(Markdown(f"*{comparison.caption()}*\n\n{comparison.table()}"))
 
     def _repeat(self, name: str, folder: Path) -> pd.DataFrame:
         study = load_study(name)

@@ -14,7 +14,7 @@ from lupi.replication.book import plots
 from lupi.replication.book.text import table
 
 RECORD, YOURS = "Our record", "Your run"
-MOST_LINES_A_PANEL = 3
+MOST_PANELS, MOST_LINES_A_PANEL = 8, 3
 
 
 class Axis(NamedTuple):
@@ -58,7 +58,14 @@ class Comparison:
     def __init__(self, run: OwnRun, record: pd.DataFrame, yours: pd.DataFrame) -> None:
         self.run = run
         self.sides = {RECORD: self._by_arm(record), YOURS: self._by_arm(yours)}
-        self.panels = list(self.sides[YOURS].index.unique("panel"))
+        self._all_panels = list(self.sides[YOURS].index.unique("panel"))
+        self.panels = self._all_panels[:MOST_PANELS]
+
+    def caption(self) -> str:
+        text = f"{self.run.shows} Bars and brackets are 95% intervals, each from its own seeds."
+        if self.panels != self._all_panels:
+            text += f" Only the first {MOST_PANELS} of {len(self._all_panels)} panels are drawn."
+        return text
 
     def figure(self) -> Figure:
         """Draw the record on the left and the reader's run on the right, on the same scales."""

@@ -95,7 +95,7 @@ CLAIMS = (
         statement="With unlabelled rows that have x and z, distillation lowers the variance.",
         published="a derivation",
         rule="In every setting with unlabelled rows, the student beats least squares, "
-        f"self-training and shuffled z. {ONE_OF_MANY}",
+        f"self-distillation and shuffled z. {ONE_OF_MANY}",
         study="appendix-a",
         judge=_semi_supervised,
         departure="The settings are ours, and we have not seen the conditions of Yang et al.'s "

@@ -23,3 +23,10 @@ def with_quality(rows: Dataset, quality: float, cell: Cell) -> Dataset:
     mean, rng = rows.Z.mean(axis=0), stream(cell_name(cell), "quality")
     mixed = mean + degraded(rows.X, rows.Z - mean, quality, rng)
     return replace(rows, Z=mixed.astype(mean.dtype))
+
+
+def with_flag_quality(rows: Dataset, quality: float, cell: Cell) -> Dataset:
+    """The same for flags, which a mixture would still show: some rows get another row's instead."""
+    rng = stream(cell_name(cell), "quality")
+    is_kept = rng.random((len(rows.y), 1)) < quality
+    return replace(rows, Z=np.where(is_kept, rows.Z, shuffled(rows.X, rows.Z, rng)))

@@ -4,16 +4,13 @@ Sizes and training are those of their synthetic experiments.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, get_args
 
-import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from lupi.datasets import clusters
-from lupi.datasets.dataset import Dataset, Split
-from lupi.evaluation.placebos import shuffled
-from lupi.replication.data.quality import with_quality
+from lupi.datasets.dataset import Split
+from lupi.replication.data.quality import with_flag_quality, with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.baselines import add_logistic
@@ -45,20 +42,12 @@ class CausalSettings(Settings):
     z_quality: Fraction = 1.0
 
 
-def _degraded(rows: Dataset, quality: float, cell: Cell) -> Dataset:
-    if cell["role"] == "score":
-        return with_quality(rows, quality, cell)
-    # A mixture of two signs would still show the true one, so some rows get another row's instead.
-    rng = stream(cell_name(cell), "quality")
-    is_kept = rng.random(rows.Z.shape) < quality
-    return replace(rows, Z=np.where(is_kept, rows.Z, shuffled(rows.X, rows.Z, rng)))
-
-
 def split_for(settings: CausalSettings, cell: Cell) -> Split:
     """Draw a cell's rows. In either role, `z_quality` is the correlation with the true z."""
     shape = settings.size, settings.test_rows, settings.dimension
     split = clusters.draw(cell["direction"], cell["role"], *shape, stream(cell_name(cell), "data"))
-    return Split(*(_degraded(rows, settings.z_quality, cell) for rows in split)).standardised()
+    degrade = with_quality if cell["role"] == "score" else with_flag_quality
+    return Split(*(degrade(rows, settings.z_quality, cell) for rows in split)).standardised()
 
 
 def run(settings: CausalSettings, batch: Sequence[Cell], device: str) -> list[Row]:

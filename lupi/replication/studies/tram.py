@@ -18,8 +18,8 @@ from lupi.arrays import Array
 from lupi.datasets import corrupted
 from lupi.datasets.dataset import Dataset
 from lupi.errors import LupiError
-from lupi.evaluation.placebos import shuffled
 from lupi.nets import Checkpoint, train
+from lupi.replication.data.quality import with_flag_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.sharing_arms import SharingMethods
@@ -68,16 +68,15 @@ class TrainingSettings(Settings):
     def has_curve(self, n: int) -> bool:
         return self.curve_size in (n, None)
 
-    @field_validator("noise", "ridge_penalty", "logistic_penalty", check_fields=False)
+    @field_validator("noise", "logistic_penalty", check_fields=False)
     @classmethod
     def _acts_on_a_task(cls, value: float, info: ValidationInfo) -> float:
         name, tasks = str(info.field_name), set(info.data.get("tasks", ()))
         if value != cls.model_fields[name].default:
             if name == "logistic_penalty" and tasks == {"regression"}:
                 raise ValueError("it acts on the click bots only; the regression has ridge_penalty")
-            if name != "logistic_penalty" and "regression" not in tasks:
-                instead = "; the click bots have logistic_penalty" if name != "noise" else ""
-                raise ValueError(f"it acts on the task 'regression' only{instead}")
+            if name == "noise" and "regression" not in tasks:
+                raise ValueError("it acts on the task 'regression' only")
         return value
 
 
@@ -130,10 +129,9 @@ def run(settings: TramSettings, batch: Sequence[Cell], device: str) -> list[Row]
 
 def sample(settings: TrainingSettings, cell: Cell) -> Dataset:
     """Draw a cell's rows. `z_quality` changes their flags, and not which of them are corrupted."""
-    data, quality = (stream(cell_name(cell), purpose) for purpose in ("data", "quality"))
-    rows = corrupted.draw(cell["task"], cell["n"], data, settings.corrupted_share, settings.noise)
-    is_kept = quality.random(rows.Z.shape) < settings.z_quality
-    return replace(rows, Z=np.where(is_kept, rows.Z, shuffled(rows.X, rows.Z, quality)))
+    rng = stream(cell_name(cell), "data")
+    rows = corrupted.draw(cell["task"], cell["n"], rng, settings.corrupted_share, settings.noise)
+    return with_flag_quality(rows, settings.z_quality, cell)
 
 
 def checkpoints(
