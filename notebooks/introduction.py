@@ -12,7 +12,7 @@
 # **Can a feature that we know in training, but not at prediction, make a model better?** Sometimes. No method can beat the best
 # possible rule on the features that remain, but the extra feature can help a model get near that
 # rule with fewer training rows. It is not enough that the feature predicts the target well: the help also
-# depends on what the feature tells, and on the method. So it has to be tested, and this chapter ends
+# depends on how it is related to the other features, and on the method. So it has to be tested, and this chapter ends
 # with the tests that the book uses.
 
 # %% tags=["parameters"]
@@ -160,7 +160,7 @@ chapter.show_own_runs()
 # ## One problem, three teachers
 #
 # Here is a generated problem whose ceiling we know. We add up a **signal**, which is
-# a linear function of 20 features, and a **noise** of equal size that $x$ knows nothing about. The label says whether the sum is positive.
+# a linear function of 20 features, and a **noise** that is independent of $x$. Both are standard normal. The label says whether the sum is positive.
 
 # %%
 import numpy as np
@@ -183,11 +183,11 @@ print(f"accuracy of the best rule on x: {best:.3f}")
 # random direction, and the directions in which the noise wins make up a quarter of the circle. So the ceiling is
 # exactly $3/4$.
 #
-# Now we keep $x$ and $y$ as they are, and offer three teachers. Which would you choose?
+# Now we keep $x$ and $y$ as they are, and offer three teachers, whose $z$ is either the noise or the signal. Which would you choose?
 #
-# - One sees **$x$ and the noise**, which is everything that determines the label.
-# - One sees **$x$ and the signal**, which adds nothing that is not already in $x$.
-# - One sees **the signal alone**. This is the first experiment of Lopez-Paz et al. (2016), with more noise.
+# - The first sees **$x$ and the noise**, which is everything that determines the label.
+# - The second sees **$x$ and the signal**, which adds nothing that is not already in $x$.
+# - The third sees **the signal alone**. This is the first experiment of Lopez-Paz et al. (2016), with more noise.
 #
 # ### Distillation, written out
 #
@@ -214,8 +214,8 @@ def fit_soft(x, soft, **options):
 
 
 # %% [markdown]
-# Distillation has two dials. The **temperature** $T$ divides the teacher's log-odds, so that a $T$ above 1 moves the soft labels toward one half. The **imitation weight** $\lambda$
-# says how much the student listens to the teacher: it learns from the blend $(1 - \lambda)\,y + \lambda s$. Our experiments in this chapter leave both at 1, so the student hears the teacher alone.
+# Distillation has two dials. The **temperature** $T$ divides the teacher's log-odds, or logit, so that a $T$ above 1 moves the soft labels toward one half. The **imitation weight** $\lambda$
+# says how much the student listens to the teacher: it learns from the blend $(1 - \lambda)\,y + \lambda s$, the **soft target**. Our experiments in this chapter leave both at 1, so the student hears the teacher alone.
 
 # %%
 from scipy.special import expit
@@ -229,7 +229,8 @@ def distil(x, y, seen, imitation=1, temperature=1):
 
 
 # %% [markdown]
-# [The library](../book/library.md) has this method as an estimator, and the study uses that. The two should give the same student. We compare them with both dials turned, so that the dials are tested too.
+# This book's [library](../book/library.md), `lupi`, has the method as an estimator, and the study uses that. If we tell it not to standardise $z$, it should give the same student as `distil`.
+# We compare them with both dials turned, so that the dials are tested too.
 
 # %%
 from lupi import DistillationClassifier
@@ -287,14 +288,14 @@ By 1,000 rows, no-PI has nearly caught up and the gain is {points(late.mean)} po
 """)
 
 # %% [markdown]
-# The best teacher was the least useful, so the first condition, a better teacher, cannot stand in for the second, transfer. The
+# The most accurate teacher was the least useful, so the first condition, a better teacher, cannot stand in for the second, transfer. The
 # useful teacher does not even beat the best rule on $x$. It only beats what no-PI can learn from
 # $n$ rows, and that is the comparison that matters in practice.
 #
 # ## Two things that this does not show
 #
 # It does not show that the quality of $z$ is beside the point. Let us keep the third teacher, and blur its signal by adding random numbers to it. The blur is
-# their standard deviation, and that of the signal is 1. We try each blur on 25 training sets of 60 rows.
+# their standard deviation, and that of the signal is 1. We try each blur on 25 training sets of 60 rows, and the library's `interval` gives the mean gain with its 95% interval.
 
 # %%
 blurred = {}
@@ -315,7 +316,7 @@ for blur in [0, 0.5, 1, 2]:
 #
 # Nor does it show that the noise is useless. Suppose that beside our 60 rows we have 1,000 **unlabelled rows**, which have $x$ and $z$ but
 # no $y$. The first teacher can label those, and over so many rows the noise in its labels averages out. To see whether the extra rows would have helped without $z$,
-# we also let a teacher label them from $x$ alone.
+# we also let no-PI play the teacher, and label them from $x$ alone.
 
 # %%
 with_unlabelled = {"x and the noise": [], "x alone": []}
@@ -348,9 +349,9 @@ for sees, gains in with_unlabelled.items():
 # | Control | What it keeps | What it means if the control gains too |
 # | --- | --- | --- |
 # | shuffled $z$ | the method and the values of $z$, but each value goes to a random row | the method regularises: it curbs overfitting, whatever $z$ says |
-# | constant $z$, or a teacher that says 0 | the method's machinery, with nothing in it | the machinery helps by itself |
+# | constant $z$, or a teacher whose output is always 0 | the method's machinery, with nothing in it | the machinery helps by itself |
 # | self-distillation | a real teacher, who sees $x$ in place of $z$ | any teacher would do |
-# | longer training | no-PI, given the teacher's share of the computing | no-PI was stopped early |
+# | longer training | no-PI, also given the computing that went into the teacher | no-PI was stopped early |
 # | an ordinary model on $x$ | the data, with another model that never sees $z$, such as a tuned linear one | no-PI was a weak model |
 #
 # We did not invent these. Provodin et al. use constant $z$, self-distillation and longer training, and Serra-Toro et al. (2014) used random $z$.
@@ -372,7 +373,7 @@ def copy_of_x(x, z, rng):
 
 
 # %% [markdown]
-# So `distil(x, y, copy_of_x(x, z, rng))` is self-distillation. The package has the same three, and from the same random numbers they should make the same stand-ins.
+# So `distil(x, y, copy_of_x(x, z, rng))` is self-distillation. The library has the same three, and from the same random numbers they should make the same stand-ins.
 
 # %%
 from lupi.evaluation import placebos
@@ -387,7 +388,7 @@ for placebo in [shuffled, constant, copy_of_x]:
     print(f"{name:9} largest difference {placebos_apart[name]}")
 
 # %% [markdown]
-# These placebos are among the study's arms, where self-distillation is called `self`. Let us put the third teacher's gain to them, with 60 rows. Each line is an arm's gain over no-PI.
+# These placebos are among the study's arms, where self-distillation is called `self`. Let us compare the third teacher's student with them, with 60 rows. Each line is an arm's gain over no-PI.
 
 # %%
 trial = curves.where(sees="the signal alone", n=60)
@@ -404,7 +405,8 @@ for arm in ["student", "self", "shuffled", "constant"]:
 #
 # A gain differs from seed to seed, so its mean comes with a 95% confidence interval. Ours are **paired**. All arms of one seed get the same
 # training rows and, where they are networks of one shape, the same initial weights. So we subtract
-# within each seed, and whatever luck the two arms share cancels. On the differences we put Student's $t$ interval: their mean, plus or minus about two standard errors.
+# within each seed, and whatever luck the two arms share cancels. On the differences we put the usual $t$ interval: their mean, plus or minus about two standard errors.
+# In the cell, `trial.of` gives an arm's accuracy for each seed.
 
 # %%
 from scipy import stats
@@ -422,7 +424,7 @@ def paired(a, b):
 low, high = paired(trial.of("student"), trial.of("no_pi"))
 theirs = interval(trial.of("student") - trial.of("no_pi"))
 ends_apart = max(abs(low - theirs.low), abs(high - theirs.high))
-print(f"[{low:+.3f}, {high:+.3f}], and the package's ends differ by {ends_apart:.0e}")
+print(f"[{low:+.3f}, {high:+.3f}], and the library's ends differ by {ends_apart:.0e}")
 
 # %% [markdown]
 # What does pairing buy? An unpaired interval, such as Welch's, treats the two arms as if each had drawn its own rows. We compare the widths of the two for each teacher's student, with 60 rows.
@@ -459,10 +461,10 @@ for sees in gain_of:
 #
 # Every author is held to one standard. We quote the words that we judge. Where a paper's text and its code differ, we
 # follow the code. And a result that appears for another reason than the one given is *explained*,
-# whoever published it, provided that we ran their experiment or got their figures.
+# whoever published it, provided that we ran their own experiment or that ours gives their published numbers. Otherwise it is *inconclusive*.
 #
 # The rules were not fixed in advance, as a registered plan would be. We revised many of them after seeing our results, to
-# make them follow the sources' words and treat like cases alike. Each is tested on two made-up sets
+# make them follow the sources' words and treat like cases alike. Each rule is tested on two made-up sets
 # of results, to show that it can be met and that it can fail.
 #
 # ## What to take away
@@ -483,7 +485,8 @@ for sees in gain_of:
 # %% [markdown]
 # #### Solution
 #
-# Divide the noise by $\sigma$, and the arrow again points in a uniformly random direction. The noise wins in two wedges, each with the angle $\arctan \sigma$. So the ceiling is
+# Divide the noise by $\sigma$, and the arrow again points in a uniformly random direction. The noise wins where the signal has the opposite sign and is less than $\sigma$ times the divided noise in size.
+# Those directions form two wedges, each with the angle $\arctan \sigma$, out of $2\pi$. So the ceiling is
 #
 # $$
 # 1 - \frac{\arctan \sigma}{\pi}.
@@ -506,18 +509,18 @@ for size in [0.25, 1, 4]:
 
 # %% [markdown]
 # The gain does not vanish with little noise. Even a clean label tells only on which side of the boundary a row lies, while the soft label also tells how far from it.
-# It is much noise that shrinks the gain: the ceiling sinks toward one half, and leaves little room above no-PI.
+# Heavy noise is what shrinks the gain: the ceiling sinks toward one half, and leaves little room above no-PI.
 
 # %% [markdown]
 # ### 2. Another use for the noise
 #
-# The noise can be used without unlabelled rows too. Fit the first teacher, and then predict with its intercept and its 20 coefficients of $x$ alone. How close
+# The noise can be used without unlabelled rows too. Fit the first teacher, and then predict with its intercept and its 20 weights on $x$ alone. How close
 # to the ceiling does that get with 60 rows? What did you have to know about the noise for it to work?
 
 # %% [markdown]
 # #### Solution
 #
-# To leave out the last coefficient is to tell the teacher that the noise is 0.
+# To leave out the weight on the noise is to tell the teacher that the noise is 0.
 
 # %%
 noise_at_zero = np.hstack([x_test, np.zeros((len(x_test), 1))])
@@ -533,7 +536,7 @@ print(f"teacher, told noise is 0 {interval(with_zero)}")
 print(f"teacher on its own rows  {interval(on_own_rows)}")
 
 # %% [markdown]
-# That closes a little under half of the gap between no-PI and the ceiling. When the noise has flipped a label, the teacher can see that and blame the noise. So its coefficients of $x$ are better than no-PI's.
+# That closes a little under half of the gap between no-PI and the ceiling. When the noise has flipped a label, the teacher can see that and blame the noise. So its weights on $x$ are better than no-PI's.
 # Distillation threw this away, by asking the teacher only about its own training rows, where it repeats the labels (the last line).
 #
 # We had to know that the noise is simply added to the signal, and that whatever $x$ is, it is as likely to be above 0 as below. If $z$ depended on $x$, setting it to 0 would also remove a part of what $x$ tells.
@@ -541,7 +544,7 @@ print(f"teacher on its own rows  {interval(on_own_rows)}")
 # %% [markdown]
 # ### 3. A teacher that also sees x
 #
-# Neither student of a teacher that sees $x$ moved far from no-PI. Show that this is no accident. Suppose that the logistic regressions have no penalty on their weights,
+# The first two teachers see $x$, and neither one's student moved far from no-PI. Show that this is no accident. Suppose that the logistic regressions have no penalty on their weights,
 # and that $T = \lambda = 1$. Prove that the student of a teacher on $(x, z)$ is then exactly no-PI, whatever $z$ is. Assume that each fit has a finite, unique solution, and start from where its gradient is zero.
 
 # %% [markdown]

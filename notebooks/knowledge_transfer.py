@@ -10,7 +10,7 @@
 # # Knowledge transfer
 #
 # **If $z$ will be missing, can we predict it from $x$ and use the prediction?** We can. On generated data, that helps when $z$ is easier
-# to learn than the label. We also try it on three small tables, where it helps a support vector machine (SVM) on one. Even there, a simpler
+# to learn than the label. We also try it on three small tables, where it helps a support vector machine (SVM) on one. Even there, a linear
 # SVM that never sees $z$ gains at least as much. We could not try the data on which the method's authors report their gain.
 
 # %% tags=["parameters"]
@@ -53,7 +53,7 @@ chapter.show_own_runs()
 #
 # We try two of their suggestions for the first step. The simple one is to take the **columns** of $z$ as they are. The other starts from an SVM
 # that is trained on $z$. Such an SVM decides by comparing a new $z$ with a few of its training rows, the support vectors $u_j$. Each comparison is
-# a kernel value $K^*(u_j, z)$, which is large when the two are alike. The authors call these similarities **frames**, and estimate them from $x$.
+# a kernel value $K^*(u_j, z)$, which is large when the two are alike; the star marks a kernel on $z$. The authors call these similarities **frames**, and estimate them from $x$.
 #
 # The extra columns are functions of $x$. So they cannot raise the **ceiling**, the score of the best possible rule on $x$. Why should they help at all?
 # The authors' hope is that each is only a fragment of the teacher's rule, and that a fragment can be learnt with a simpler model than the whole rule
@@ -61,7 +61,7 @@ chapter.show_own_runs()
 #
 # ## A case that suits it
 #
-# The smallest example that we could build gains for another reason, which is ours and not theirs: an exact number tells more about a row than a
+# We start with a small example of our own. It gains for another reason than the authors': an exact number tells more about a row than a
 # noisy label does. In these generated rows, $z$ is a smooth function of $x$, measured exactly. The label is its sign, after much noise has been added.
 
 # %%
@@ -76,7 +76,7 @@ def draw(n, rng):
 
 
 # %% [markdown]
-# Here is the method, in its version with columns. The regression is a kernel ridge regression, which fits a smooth curve of any shape. The SVM judges
+# Here is the method, in its version with columns. The regression is a kernel ridge regression, which fits a smooth curve of any shape, and `alpha` is its penalty. The SVM has scikit-learn's default, a Gaussian kernel. It judges
 # rows by their distance, in which one new column would count for little beside the four of $x$, so we multiply that column by 3.
 
 # %%
@@ -149,24 +149,25 @@ for name, error_rates in wrong.items():
     print(f"{name:13} {interval(error_rates)}")
 
 # %% [markdown]
-# Knowledge transfer has a lower error than the SVM at each of these values of $C$, and its placebo does not. Eighty exact values of $z$ pin the boundary
+# Knowledge transfer keeps the default of $C = 1$. Its error is lower than that of the SVM on $x$ at each of the four values, and its placebo's is not. Eighty exact values of $z$ pin the boundary
 # down better than eighty noisy signs.
 #
 # ## On three tables
 #
 # Vapnik and Izmailov classify objects in aerial video, with 15 regular and 116 privileged features. With their largest training set, of 192 rows, the method
-# closes almost 70% of the gap between an SVM on $x$ and one that sees the privileged features. They find the effect to grow with the rows.
+# closes almost 70% of the gap in error between an SVM on $x$ and one that sees the privileged features. They find the effect to grow with the rows.
 #
 # We do not have that data. So we use [the three tables of the SVM+ chapter](svm_plus.ipynb#the-learning-curves), Ionosphere, Ring and Wine, in each of which some
-# columns play the part of $z$. We take the same training sets, and since the effect should grow with the rows, we look at the larger half of their sizes.
+# columns play the part of $z$. We take the same training sets, which come in several sizes. Since the effect should grow with the rows, we average over the larger half of those sizes.
 # The columns are standardised, and the kernels Gaussian. Each regression's penalty is chosen by leaving out one row at a time, and $C$ by five-fold cross-validation.
 #
-# There are three placebos, which put shuffled $z$, random numbers or $x$ itself in the place of $z$. After a first run showed a gain on Wine, we also added a linear SVM on $x$.
+# There are three placebos, which put shuffled $z$, random numbers or $x$ itself in the place of $z$. We run all three with columns, and the shuffled one with frames too. After a first run showed a gain on Wine, we also added a linear SVM on $x$.
 # It takes no part in the verdict, since the authors compare SVMs with the same kernel.
 #
 # The figure shows each model's **lead** over the Gaussian SVM on $x$, which is how much lower its test error is. Further right is better.
+# The top row is the teacher, an SVM that is trained and tested on $x$ and $z$. It shows how much there is to transfer.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "How much lower each test error is than that of the Gaussian SVM on x, averaged over the larger half of the training sizes. Paired 95% intervals from 20 seeds. The first row cannot be deployed. An arrow marks a value that is off the scale."}, "image": {"alt": "Three dot plots. On Ionosphere, seeing z gains nothing and transfer loses a little. On Ring, seeing z gains much and transfer nothing. On Wine, seeing z, both forms of transfer and the linear SVM all gain, and the placebos do not."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "How much lower each test error is than that of the Gaussian SVM on x, averaged over the larger half of the training sizes. Paired 95% intervals from 20 seeds. The first row cannot be deployed. An arrow marks a value that is off the scale."}, "image": {"alt": "Three dot plots. On Ionosphere, seeing z gains nothing and transfer loses a little. On Ring, seeing z gains much, transfer of columns gains nothing and transfer of frames loses a little. On Wine, seeing z, both forms of transfer and the linear SVM all gain, and the placebos do not."}}
 arms = ["svm_xz", "transfer", "frames", "transfer_shuffled", "frames_shuffled"]
 arms += ["transfer_random", "transfer_self", "svm_linear"]
 leads = {
@@ -179,12 +180,12 @@ ionosphere, ring, wine = (leads[task] for task in TASKS)
 Markdown(f"""
 The three tables give three different answers. A point is one hundredth of the error rate.
 
-- **On Ionosphere there is nothing to transfer.** Even with the true $z$ at prediction, the SVM leads by {points(ionosphere["svm_xz"].mean)} points. The method's authors ask for a better teacher than that.
-- **On Ring the teacher is better, but $x$ cannot follow.** With the true $z$, the SVM leads by {points(ring["svm_xz"].mean)} points. But within each class, the columns of $z$ are drawn independently of those of $x$.
+- **On Ionosphere there is nothing to transfer.** Even with the true $z$ at prediction, the teacher leads by only {points(ionosphere["svm_xz"].mean)} points. The method's authors ask for a better teacher than that, and both versions of the method fall behind the SVM on $x$.
+- **On Ring the teacher is better, but $x$ cannot follow.** The teacher leads by {points(ring["svm_xz"].mean)} points, and neither version gets any of that. Within each class, the columns of $z$ are drawn independently of those of $x$.
   So $x$ can predict $z$ only by predicting the class, which is the task that we started with.
-- **On Wine it works.** The columns lead by {points(wine["transfer"].mean)} points and the frames by {points(wine["frames"].mean)}, of the {points(wine["svm_xz"].mean)} that the true $z$ would give. No placebo comes near.
+- **On Wine it works.** The version with columns leads by {points(wine["transfer"].mean)} points and that with frames by {points(wine["frames"].mean)}, against the teacher's {points(wine["svm_xz"].mean)}. No placebo comes near.
   So $z$ has helped this SVM. But a linear SVM on $x$ alone leads by {points(wine["svm_linear"].mean)} points, and neither version of the method beats it.
-  The Gaussian kernel, whose width we did not tune, suits this table less well than a linear one. That is what left room for $z$ to help.
+  The Gaussian kernel, whose width we did not tune, suits this table less well than a linear one. That may be what left room for $z$ to help.
 """)
 
 # %% [markdown]
@@ -195,16 +196,17 @@ The three tables give three different answers. A point is one hundredth of the e
 # | Data | aerial video, with 116 privileged features | three tables, with 5 to 10 |
 # | Training rows | 64 to 192 | 100 to 170 for Ionosphere, 90 to 150 for Ring, and only 45 to 70 for Wine |
 # | Transferred | the columns, in their experiment; frames are described | both |
-# | The frames' vectors | the support vectors, or a smaller set that approximates the rule | the support vectors of an SVM on $z$ with $C = 1$ |
+# | The frames' vectors $u_j$ | the support vectors, or a smaller set that approximates the rule | the support vectors of an SVM on $z$ with $C = 1$ |
 # | The frames' kernel | any, but they favour the quadratic one, for which that smaller set is easy to find | Gaussian; the quadratic one was not tried |
 # | The last step | an SVM in their experiment; a form of SVM+ is described | an SVM |
 # | The SVM that sees $z$ | has $z$ alone | has $x$ and $z$ |
-# | Tuning | a grid search with six folds | $C$ from four values, with five folds; the kernel's width is the rows' spread |
+# | Tuning | a grid search with six folds | $C$ from four values, with five folds; the kernel's width is set by the training rows' mean squared distance |
 #
 # ## Verdicts
 #
-# This verdict depends on a choice that we made after seeing the gain on Wine. We first counted the linear SVM as a control, and then took it out of the rule, because
-# it changes the kernel and the authors' claim is about one kernel. If it is counted, the verdict is *explained*, and not *reproduced*.
+# The verdict below depends on a choice that we made after seeing the gain on Wine. We first counted the linear SVM as a control, and then took it out of the rule, because
+# it changes the kernel and the authors' claim is about one kernel. If it is counted, it accounts for the gain on Wine. The verdict is then not *reproduced* but
+# *inconclusive*, since a control on our tables cannot explain the authors' gain on their data.
 
 # %% tags=["remove-input"]
 chapter.verdicts()
@@ -212,7 +214,7 @@ chapter.verdicts()
 # %% [markdown]
 # ## What to take away
 #
-# - Predicting $z$ can help if $z$ is informative, $x$ can predict it, and it is easier to learn than the label. Two of our three tables fail one of the first two.
+# - Predicting $z$ can help if $z$ is informative, $x$ can predict it, and it is easier to learn than the label. Ionosphere fails the first of these conditions, and Ring the second.
 # - A gain that beats every placebo may still be had more cheaply. Try another kind of model of $x$ first.
 #
 # ## Exercises
@@ -236,7 +238,7 @@ for noise in (0, 0.3, 0.7, 1.5):
 
 # %% [markdown]
 # The lead is gone by the time that $z$ is as noisy as the label. It goes that fast partly because our regression has almost no penalty. That suits exact
-# values, but it follows the noise in others.
+# values, but in noisy ones it fits the noise too.
 
 # %% [markdown]
 # ### 2. Linear all the way
@@ -254,7 +256,9 @@ for noise in (0, 0.3, 0.7, 1.5):
 # $$
 #
 # which is a linear rule on $x$. Without a penalty, the best such rule is the same with the columns as without them. But a penalty on $\lVert w \rVert^2 + \lVert v \rVert^2$
-# makes the directions in $A$ cheaper than the others, since their weight can be split between $w$ and $v$. So $z$ can still steer a penalised model.
+# makes the directions of $A$'s rows cheaper than the others: their weight can be split between $w$ and $v$, and two halves cost less than one whole when squared. So $z$ can still steer a penalised model.
+#
+# We check this with a least-squares fit to the labels, and print how far the extra column moves its predictions.
 
 # %%
 from sklearn.linear_model import LinearRegression, Ridge
