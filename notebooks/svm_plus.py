@@ -9,78 +9,112 @@
 # %% [markdown]
 # # SVM+
 #
-# **Does SVM+ learn from fewer rows than an SVM?** On Momeni and Tatwawadi's three data sets it beats the SVM of
-# their scripts, and so does SVM+ with noise for $z$. That SVM allows no slack at all. Against an ordinary
-# soft-margin SVM, and averaged over the learning curve, the lead is gone. On the digits with which Vapnik and Vashist began the field
-# we find, with a protocol of our own, a lead of half a point, and most of it stays when $z$ is shuffled.
+# **Does SVM+ learn from fewer rows than an ordinary support vector machine (SVM)?** SVM+ uses privileged features $z$, which are known in training only, to decide
+# which training rows it may get wrong. On Momeni and Tatwawadi's three data sets it beats the SVM of their scripts, but it does so with random numbers for $z$ too.
+# That SVM tolerates no training error at all. Against the usual SVM, which does, and averaged over the sizes of the training set, the advantage is gone.
+# We also try the handwritten digits with which Vapnik and Vashist began the field, with a protocol of our own. There the error rate of SVM+ is half a percentage point
+# lower than the SVM's, and most of that stays when $z$ is shuffled among the rows.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "svm-plus": {
+        "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
+        "released_grid": [10, 1, 0.1, 0.01],  # SVM+ chooses C and γ from these
+        # "sizes": [15, 30, 60],  # training rows
+    },
+    "svm-plus-grid": {
+        "z_quality": 1.0,
+        # "costs": [0.01, 100],  # a panel for each C
+        # "gammas": [0.001, 0.1, 10],  # the values of γ to draw
+    },
+    "svm-plus-digits": {
+        "z_quality": 1.0,
+    },
+}
 
 # %% tags=["hide-input"]
 import inspect
 
-import matplotlib.pyplot as plt
-import numpy as np
 from IPython.display import Markdown
-from sklearn.neighbors import NearestCentroid
-from sklearn.svm import SVC
 
-from lupi import SVMPlus
 from lupi.evaluation.evidence import interval
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.text import table
+from lupi.replication.book.pages import svm_plus as page
 from lupi.replication.claims.svm_plus import TASKS, over_sizes
 from lupi.replication.data.svm_tables import NAMES
 from lupi.replication.runs.scores import Scores
 from lupi.svm import reference
 
 plots.use_style()
-chapter = Chapter("svm_plus", mode, device)
+chapter = Chapter("svm_plus", mode, device, settings)
 results = chapter.load("svm-plus")
 errors, areas = Scores(results, "error"), over_sizes(results)
+grid = Scores(chapter.load("svm-plus-grid"), "error")
+digits = chapter.load("svm-plus-digits")
+chapter.show_own_runs()
 
 # %% [markdown]
 # ## Slacks that must be explained
 #
-# An SVM fits $f(x) = w \cdot x + b$ to labels $y = \pm 1$. It asks each row for a margin of 1, and lets the row
-# fall short by a slack $\xi_i$, at a cost of $C$:
+# We start with a reminder of the SVM. It fits a **decision function** $f(x) = w \cdot x + b$ to labels $y = \pm 1$, and predicts the sign of $f$.
+# The **margin** of row $i$ is $y_i f(x_i)$. It is positive when the row is classified correctly, and grows with the row's distance from the boundary $f = 0$.
+#
+# The SVM asks each training row for a margin of 1. Where the classes overlap, not every row can have that, so a row may fall short by a **slack** $\xi_i$.
+# Each unit of slack costs $C$:
 #
 # $$
-# \min\; \tfrac12 \lVert w \rVert^2 + C \sum_i \xi_i
-# \quad \text{subject to} \quad y_i f(x_i) \ge 1 - \xi_i, \quad \xi_i \ge 0 .
+# \begin{gathered}
+# \min\; \tfrac12 \lVert w \rVert^2 + C \sum_i \xi_i \\
+# \text{subject to} \quad y_i f(x_i) \ge 1 - \xi_i, \quad \xi_i \ge 0 .
+# \end{gathered}
 # $$
 #
-# That makes $n$ free numbers, one for each row. In [the theory chapter](theory.ipynb), an oracle who knew them
-# made learning much faster. SVM+ (Vapnik and Vashist, 2009) has no oracle, so it *predicts* them from $z$, with
-# a **correcting function** $\xi(z) = w^* \cdot z + b^*$:
+# The first term keeps $w$ small, which keeps the band between $f = -1$ and $f = 1$ wide. This is the **soft-margin** SVM, and the usual one.
+# The **hard-margin** SVM allows no slack, as if $C$ were infinite. It has to fit every training row, however noisy.
+#
+# The slacks are $n$ more unknowns, one for each training row. [The theory chapter](theory.ipynb) shows that learning can be much faster if an oracle tells us
+# the slacks of the best rule. SVM+ (Vapnik and Vashist, 2009) has no oracle, so it *predicts* the slacks from $z$. It does so with
+# a **correcting function** $\xi(z) = w^* \cdot z + b^*$, which is fitted together with $f$:
 #
 # $$
 # \begin{gathered}
 # \min\; \tfrac12 \lVert w \rVert^2 + \tfrac{\gamma}{2} \lVert w^* \rVert^2 + C \sum_i \xi(z_i) \\
-# \text{subject to} \quad y_i f(x_i) \ge 1 - \xi(z_i), \quad \xi(z_i) \ge 0 .
+# \text{subject to} \quad y_i f(x_i) \ge 1 - \xi(z_i), \\
+# \xi(z_i) \ge 0 .
 # \end{gathered}
 # $$
 #
-# A row may now miss its margin only if its $z$ offers an excuse. This is the form that Momeni and Tatwawadi use, and the only one in this book. Vapnik and
+# A row may fall short of its margin only if its $z$ offers an excuse. The new setting $\gamma$ penalises $w^*$: the higher it is, the less the slack can vary with $z$.
+# (It is not the `gamma` of scikit-learn's `SVC`.) After training we keep $f$ alone, so prediction needs no $z$.
+#
+# This is the form that Momeni and Tatwawadi use in their report, and the only one in this book. Vapnik and
 # Izmailov (2015, section 4.1) later strengthened it: their slack also uses the label, and has a free part for each row.
 #
-# The library's reference solver is this problem,
-# word for word, in cvxpy:
+# [The library](../book/library.md) has a fast solver for SVM+, and a slow *reference* solver to check it. The reference is the problem above, word for word,
+# in cvxpy, a package that solves convex problems:
 
 # %% tags=["remove-input"]
 Markdown(f"```python\n{inspect.getsource(reference.primal)}```")
 
 # %% [markdown]
+# Neither function has to be linear. A **kernel** $K(u, v)$ measures how alike two rows are, and equals their dot product in some larger space of features.
+# A function that is linear in that space can be curved in ours. The *linear* kernel is just $u \cdot v$. The *Gaussian* kernel (`"rbf"` in code) is
+# $\exp(-d^2 / 2\sigma^2)$, where $d$ is the distance between the rows, and $\sigma$ is called the **width**. SVM+ has one kernel for $x$, and another for $z$.
+#
 # ## A picture of the correcting function
 #
-# Here is a generated case that suits the method. A sensor reports $x$, the class's position plus an error. In
-# training we also know how far that error pushed each row *toward the wrong class*, along both axes. That is $z$.
-
+# Here is a generated case that suits the method. A sensor reports $x$, which is the position of the row's class in a plane, plus an error. In
+# training we also know how far that error pushed each row *toward the wrong class*, along both axes. That is $z$. We fit a straight boundary, and a curved correcting function.
 
 # %%
+import numpy as np
+
+from lupi import SVMPlus
+
+
 def sensor(n, rng):
     y = rng.choice([-1.0, 1.0], n)
     error = rng.normal(size=(n, 2))
@@ -92,35 +126,31 @@ model = SVMPlus(C=1, gamma=1, kernel="linear", privileged_kernel="rbf")
 model.fit(x, y, privileged=z)
 slacks = model.correcting_function(z)
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "SVM+ on 60 generated rows. Left: the decision boundary and its margins; the larger a row, the more slack it is allowed. Right: the correcting function that allows it."}, "image": {"alt": "Left: two overlapping classes and a diagonal boundary, with large markers on the wrong side. Right: contours of the correcting function, which is near zero in the lower left and rises toward the upper right, where the error pushed rows toward the wrong class."}}
-ticks = np.linspace(-3.2, 3.2, 120)
-plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
-figure, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.7))
-values = model.decision_function(plane).reshape(120, 120)
-left.contour(ticks, ticks, values, [-1, 0, 1], colors="k", linestyles=[":", "-", ":"])
-allowed = model.correcting_function(plane).reshape(120, 120)
-shading = right.contourf(ticks, ticks, allowed, 8, cmap="Greys", alpha=0.7)
-figure.colorbar(shading, label="slack ξ(z)")
-for sign, colour, marker in [(1, "#0072B2", "o"), (-1, "#E69F00", "^")]:
-    in_class = y == sign
-    look = {"c": colour, "marker": marker, "lw": 0, "label": f"y = {sign:+d}"}
-    left.scatter(*x[in_class].T, s=12 + 35 * slacks[in_class], **look)
-    right.scatter(*z[in_class].T, s=20, **look)
-left.set(title="regular space", xlabel="$x_1$", ylabel="$x_2$")
-right.set(title="privileged space", xlabel="$z_1$", ylabel="$z_2$")
-plots.legend(figure)
+# %% [markdown]
+# The figure shows the same 60 rows twice: on the left at their $x$, and on the right at their $z$.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "SVM+ on 60 generated rows. Left: the decision boundary, with dotted lines where f is 1 and −1. The larger a row's marker, the more slack it is allowed. Right: the correcting function, which is darker where it allows more slack."}, "image": {"alt": "Left: two overlapping classes and a diagonal boundary, with large markers on the wrong side. Right: contours of the correcting function, which is near zero in the lower left and rises toward the upper right, where the error pushed rows toward the wrong class."}}
+page.draw_correcting_function(model, x, z, y)
 
 # %% [markdown]
 # Rows that were pushed far get much slack, whatever their class, and the others get almost none. Does that give a
-# better boundary? One data set cannot say, so we draw 200, of 20 rows each, and keep the settings as they are. Besides the SVM and a
-# placebo, we try the simplest classifier that suits this sensor: assign a row to the class whose mean is nearer.
+# better boundary? One data set cannot say, so we draw 200, of 20 rows each, and keep the settings as they are.
+#
+# SVM+ has three rivals. The first is the soft-margin SVM. It is the same model without privileged information, which this book calls **no-PI**.
+# The second is a **placebo**: SVM+ itself, with the rows of $z$ shuffled, so that they say nothing about the rows that they are given to.
+# The third is the simplest classifier that suits this sensor, which assigns a row to the class whose mean is nearer. Each mean error is followed by its 95% interval.
 
 # %%
+from sklearn.neighbors import NearestCentroid
+from sklearn.svm import SVC
+
 rng = np.random.default_rng(1)
-new_x, _, new_y = sensor(5000, rng)
+new_x, new_z, new_y = sensor(5000, rng)
+training_sets = []
 wrong = {"SVM": [], "SVM+": [], "SVM+, shuffled z": [], "nearer mean": []}
 for _ in range(200):
     few_x, few_z, few_y = sensor(20, rng)
+    training_sets.append((few_x, few_z, few_y))
     fitted = [SVC(C=1, kernel="linear").fit(few_x, few_y)] + [
         SVMPlus(1, 1, "linear", "rbf").fit(few_x, few_y, privileged=given)
         for given in (few_z, rng.permutation(few_z))
@@ -132,28 +162,123 @@ for name, error_rates in wrong.items():
     print(f"{name:17} test error {interval(error_rates)}")
 
 # %% [markdown]
-# It does. SVM+ makes about two points fewer errors than the SVM, and with $z$ shuffled it makes more. So $z$
-# can improve an SVM, when it says how hard each row is. We built this $z$ to say just that. But the nearer mean does as well with
-# no $z$: what $z$ has mended is the SVM's own waste of these twenty rows.
+# It does. A model's **lead** over another is how much lower its test error is, and a **point** is one hundredth of the error rate. SVM+ leads the SVM by about two points,
+# while its placebo does worse than the SVM. So $z$ can improve an SVM, when it says how hard each row is. We built this $z$ to say just that.
+#
+# But the nearer mean does as well with no $z$. These twenty rows already held enough for a better boundary, and what $z$ has mended is the SVM's poor use of them.
 #
 # ## The dual, and the intercept
 #
-# Give the two constraints multipliers $\alpha_i \ge 0$ and $\beta_i \ge 0$. Setting the Lagrangian's derivatives
-# to zero gives $w = \sum_i \alpha_i y_i x_i$ and $\gamma w^* = \sum_i \delta_i z_i$, where
-# $\delta_i = \alpha_i + \beta_i - C$. Only dot products remain, so $x$ and $z$ may each have a kernel, $K$ and
-# $K^*$:
+# To solve SVM+ with kernels, we turn the problem above, the *primal*, into its **dual**. Each constraint gets a **multiplier**, a number of 0 or more that
+# says how hard the constraint presses on the solution. It is 0 if the constraint holds with room to spare. The dual is a problem in the multipliers alone,
+# and has the same optimal value as the primal.
+#
+# Row $i$ has two multipliers: $\alpha_i$ for the constraint on its margin, and $\beta_i$ for $\xi(z_i) \ge 0$. Subtract each constraint's surplus, times its multiplier,
+# from the objective. This gives the *Lagrangian*. Setting its derivatives in $w$, $w^*$, $b$ and $b^*$ to zero gives
 #
 # $$
-# \max_{\alpha, \beta \ge 0}\; \sum_i \alpha_i - \tfrac12 \sum_{ij} \alpha_i \alpha_j y_i y_j K_{ij}
-#   - \frac{1}{2\gamma} \sum_{ij} \delta_i \delta_j K^*_{ij}
+# \begin{aligned}
+# w &= \sum_i \alpha_i y_i x_i, & \sum_i \alpha_i y_i &= 0, \\
+# \gamma w^* &= \sum_i \delta_i z_i, & \sum_i \delta_i &= 0,
+# \end{aligned}
 # $$
 #
-# subject to $\sum_i \alpha_i y_i = 0$ and $\sum_i \delta_i = 0$. An ordinary SVM has $\delta_i = 0$ for every
-# row, so that $\alpha_i \le C$. Here a row may exceed $C$, at a price.
+# where $\delta_i$ is short for $\alpha_i + \beta_i - C$. Only rows with $\alpha_i > 0$ enter $w$. They are the **support vectors**.
 #
-# The intercept is easy to get wrong. In an SVM, a support vector with $\alpha_i < C$ lies on the margin, and that
-# gives $b$. In SVM+ a row with $\alpha_i > 0$ lies at $y_i f(x_i) = 1 - \xi(z_i)$, so $b$ depends on the
-# correcting function. We check that, and check the default solver against the reference.
+# When we put these back into the Lagrangian, the rows appear only in dot products. So we may replace those of $x$ by a kernel's values $K_{ij}$, and those of $z$ by another's, $K^*_{ij}$.
+# The dual is
+#
+# $$
+# \begin{aligned}
+# \max_{\alpha, \beta \ge 0}\; \sum_i \alpha_i &- \frac12 \sum_{ij} \alpha_i \alpha_j y_i y_j K_{ij} \\
+#   &- \frac{1}{2\gamma} \sum_{ij} \delta_i \delta_j K^*_{ij} ,
+# \end{aligned}
+# $$
+#
+# subject to the two sums above being 0. An ordinary SVM has $\delta_i = 0$ for every
+# row, so that no $\alpha_i$ can exceed $C$. In SVM+ it can, at the price of the last term. Here is the dual in cvxpy.
+
+# %%
+import cvxpy as cp
+
+
+def solve_dual(K, K_star, y, C, gamma):
+    alpha = cp.Variable(len(y), nonneg=True)
+    beta = cp.Variable(len(y), nonneg=True)
+    delta = alpha + beta - C
+    # psd_wrap promises that a kernel's matrix has no negative eigenvalue.
+    on_x = cp.quad_form(cp.multiply(alpha, y), cp.psd_wrap(K))
+    on_z = cp.quad_form(delta, cp.psd_wrap(K_star))
+    objective = cp.Maximize(cp.sum(alpha) - on_x / 2 - on_z / (2 * gamma))
+    cp.Problem(objective, [alpha @ y == 0, cp.sum(delta) == 0]).solve(cp.CLARABEL)
+    return alpha.value, delta.value
+
+
+# %% [markdown]
+# It needs the kernels' values. Each of these two functions takes the training rows, and returns a function that compares any rows with them.
+# The Gaussian kernel takes its width from the training rows: $2\sigma^2$ is their mean squared distance.
+
+# %%
+from scipy.spatial.distance import cdist
+
+
+def linear(training):
+    return lambda rows: rows @ training.T
+
+
+def gaussian(training):
+    mean_square = cdist(training, training, "sqeuclidean").mean()
+    return lambda rows: np.exp(-cdist(rows, training, "sqeuclidean") / mean_square)
+
+
+# %% [markdown]
+# The multipliers give us the two functions, all but their intercepts:
+#
+# $$
+# \begin{aligned}
+# f(x) &= \sum_i \alpha_i y_i K(x_i, x) + b , \\
+# \xi(z) &= \frac1\gamma \sum_i \delta_i K^*(z_i, z) + b^* .
+# \end{aligned}
+# $$
+#
+# The intercept $b$ is easy to get wrong. In an SVM, a support vector with $\alpha_i < C$ has a margin of exactly 1, and that
+# gives $b$. In SVM+, a support vector's margin is $1 - \xi(z_i)$, so $b$ depends on the correcting function, and we must find $b$ and $b^*$ together.
+#
+# Leave both intercepts out, and let $r_i$ be the amount by which row $i$'s margin plus its slack then falls short of 1. At a support vector the intercepts make up exactly that, so $r_i = b^* + y_i b$.
+# Average these equations with the weights $\alpha_i$. Since $\sum_i \alpha_i y_i = 0$, the term in $b$ drops out, and leaves $b^*$. Multiplying them by $y_i$ first leaves $b$.
+
+
+# %%
+def svm_plus(x, z, y, C, gamma, kernel, privileged_kernel):
+    """Return the decision function and the correcting function."""
+    K, K_star = kernel(x), privileged_kernel(z)
+    alpha, delta = solve_dual(K(x), K_star(z), y, C, gamma)
+    r = 1 - y * (K(x) @ (alpha * y)) - K_star(z) @ delta / gamma
+    b, b_star = np.average(y * r, weights=alpha), np.average(r, weights=alpha)
+    return (
+        lambda rows: K(rows) @ (alpha * y) + b,
+        lambda rows: K_star(rows) @ delta / gamma + b_star,
+    )
+
+
+# %% [markdown]
+# That is the whole method. We compare both of its functions with those of the library's `SVMPlus` on the 5,000 new rows, for each kernel on $x$. We take $C$ and $\gamma$ other than 1,
+# since a 1 would hide a misplaced factor, and tell the library not to standardise $z$.
+
+# %%
+differences = []
+for name, kernel in {"linear": linear, "rbf": gaussian}.items():
+    f, xi = svm_plus(x, z, y, 3, 0.2, kernel, gaussian)
+    library = SVMPlus(3, 0.2, name, "rbf", scale_privileged=False)
+    library.fit(x, y, privileged=z)
+    in_f = abs(f(new_x) - library.decision_function(new_x)).max()
+    in_xi = abs(xi(new_z) - library.correcting_function(new_z)).max()
+    differences += [in_f, in_xi]
+    print(f"{name:6} largest difference in f {in_f:.0e}, in ξ {in_xi:.0e}")
+
+# %% [markdown]
+# The differences are as small as the solvers' precision. Two more checks use the model of the figure. Its support vectors should have the margins that we
+# claimed. And the reference solver, which solves the primal, should find the same $w$, $b$ and objective.
 
 # %%
 support = model.alpha_[0] > 1e-6
@@ -169,138 +294,112 @@ for solved in (model, slow):
     )
 
 # %% [markdown]
-# [Speed](../book/benchmarks.md) describes the fast solver.
+# The page on [speed](../book/benchmarks.md) describes the fast solver.
 #
 # ## Two limits, in which z drops out
 #
-# **As $\gamma \to \infty$**, the correcting function must be constant. Every row gets the same slack $\xi$, and
-# the constraints read $y_i f(x_i) \ge 1 - \xi$. If the classes can be separated, that is the **hard-margin** SVM,
-# with $f$ scaled by $1 - \xi$.
+# **As $\gamma \to \infty$**, any $w^*$ but 0 becomes too dear, so the correcting function must be constant. Every row gets the same slack $\xi$, and
+# is asked for a margin of $1 - \xi$. If the classes can be separated, that is the hard-margin SVM,
+# with $f$ scaled by $1 - \xi$. The scale changes no prediction.
 #
-# **As $\gamma \to 0$**, with a Gaussian kernel on distinct $z_i$, the correcting function can take any value at
-# each row. The slacks are free again, and that is the ordinary **soft-margin** SVM.
+# **As $\gamma \to 0$**, the correcting function may bend as it likes. With a Gaussian kernel, and no two $z_i$ the same, it can then take any value at
+# each row. The slacks are free again, and that is the soft-margin SVM.
 #
 # So $\gamma$ moves SVM+ from one SVM to the other, *whatever $z$ is*. If the soft margin is the better of the two,
 # SVM+ can beat the hard margin with no help from $z$. Keep that in mind for the experiment.
 #
 # ## The learning curves
 #
-# Momeni and Tatwawadi (section II-A) split the columns of three tables into $x$ and $z$.
+# A **learning curve** shows a model's test error against the number of its training rows. Momeni and Tatwawadi (section II-A) draw them for three tables,
+# whose columns they split into $x$ and $z$.
 #
 # | Set | Rows | $x$ | $z$ | $y$ |
 # | --- | --- | --- | --- | --- |
 # | Ionosphere, radar returns | 351 | columns 3 to 9 | columns 10 to 15 | good or bad |
 # | Ring, a simulated benchmark of two Gaussians | 7,400 | the first 10 columns | the last 10 | the class |
-# | Wine | 178 | cultivar, alcohol, malic acid, ash | the next 5 columns | proline at or above its median |
+# | Wine | 178 | cultivar, alcohol, malic acid, ash | the next 5 columns | proline, an amino acid, at or above its median |
 #
-# The scripts use Gaussian kernels, and choose $C$ and $\gamma$ from $\{10, 1, 0.1, 0.01\}$ by five-fold
-# validation. They tune a $C$ for the SVM too, but its solver sets no upper bound on $\alpha$, so that $C$ has no
-# effect. That looks unintended, since the text specifies a soft margin, but it makes the released baseline a hard-margin SVM. We run that, and beside it a soft-margin SVM with 16 values
-# of $C$ from 100 to 0.01, as many settings as SVM+ may try.
+# The scripts that they released use Gaussian kernels, and choose $C$ and $\gamma$ from $\{10, 1, 0.1, 0.01\}$ by five-fold
+# cross-validation. They tune a $C$ for the SVM too. But in an SVM's dual, $C$ appears only as the upper bound on $\alpha$, and their solver sets no such bound. So that $C$ has no
+# effect. This looks unintended, since the text specifies a soft margin, but it makes the released SVM a hard-margin one.
+#
+# We call each of the models that an experiment compares an **arm**. Besides SVM+ and the released SVM, we run these:
+#
+# - a soft-margin SVM with 16 values of $C$ from 100 to 0.01, which is as many settings as SVM+ may try;
+# - a soft-margin SVM with the scripts' four values of $C$, which appears in the table below;
+# - two placebos, which are SVM+ with $z$ shuffled and SVM+ with random numbers for $z$.
+#
+# We repeat everything with 20 **seeds**. A seed draws a training set of each size, which all the arms share. In the figure, a lower curve is better. If $z$ helps, SVM+ should lie below the soft margin and below both placebos.
 
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The experiment of Momeni and Tatwawadi's Figures 1 to 3, with the released Gaussian kernels, and with our soft-margin SVM and placebos. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Three panels of test error against training rows. The hard-margin SVM stays above the others as rows are added. SVM+ and its placebos run together. The soft-margin SVM is with them on Ring, and below them on Ionosphere and Wine."}}
+arms = ["hard_margin", "svm", "svm_plus", "plus_shuffled", "plus_random"]
+page.draw_curves(errors.where(kernel="rbf"), TASKS, arms, columns=3)
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Momeni and Tatwawadi's Figures 1 to 3, with the released Gaussian kernels and our controls. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Three panels of test error against training rows. The hard-margin SVM stays above the others as rows are added. SVM+ and its shuffled twin run together. The soft-margin SVM is with them on Ring, and below them on Ionosphere and Wine."}}
-def draw_curves(kernel, arms):
-    figure, axes = plt.subplots(1, 3, figsize=(7.5, 3.6))
-    for ax, task in zip(axes, TASKS, strict=True):
-        task_errors = errors.where(task=task, kernel=kernel)
-        for arm in arms:
-            means = {
-                n: task_errors.mean(arm, n=n) for n in task_errors.table["n"].unique()
-            }
-            plots.curve(ax, arm, means, marker=None)
-        ax.set(title=NAMES[task], xlabel="training rows n")
-    axes[0].set_ylabel("test error")
-    plots.legend(figure, columns=3)
+# %% [markdown]
+# The report gives its results as plots, which our copy lacks, so we compare with the claims in its text. For that we want one number for each curve, and take its mean over the sizes.
+# The table `results` is our **record**, the stored errors of every arm, size and seed. We subtract two arms within each seed, so that the luck of the draw largely cancels.
+# For example, this is the lead of SVM+ over each kind of SVM on Wine.
 
-
-draw_curves("rbf", ["hard_margin", "svm", "svm_plus", "plus_shuffled", "plus_random"])
-
+# %%
+wine = results.query("task == 'wine' and kernel == 'rbf'")
+by_seed = wine.pivot_table(
+    index="seed", columns="arm", values="error", aggfunc="mean"
+)
+for arm, name in {"hard_margin": "hard margin", "svm": "soft margin"}.items():
+    print(f"lead over the {name} {interval(by_seed[arm] - by_seed['svm_plus']):+.3f}")
 
 # %% tags=["remove-input"]
-def leads(kernel, controls):
-    return table(
-        {
-            "Lead of SVM+ over": plots.ARMS[arm].label,
-            **{
-                NAMES[
-                    task
-                ]: f"{areas.gain(arm, 'svm_plus', task=task, kernel=kernel):+.3f}"
-                for task in TASKS
-            },
-        }
-        for arm in controls
-    )
-
-
 controls = ["svm_released_grid", "svm", "plus_shuffled", "plus_random"]
 ring_end = errors.where(task="ring", kernel="rbf", n=150)
 Markdown(f"""
-The report gives its results as plots, which our copy lacks, so we compare with the claims in its text. Here is how much lower the error of SVM+ is, averaged
-over each curve. The intervals cover the draw of training sets from these tables, not other tables.
+Here is that lead over every rival, on every set. A positive number favours SVM+. The 95% intervals cover the draw of training sets from these tables, and say nothing of other tables.
 
-{leads("rbf", ["hard_margin", *controls])}
+{page.leads_table(areas.where(kernel="rbf"), ["hard_margin", *controls])}
 
-The first row agrees with the report: the curve of SVM+ lies lower. The other rows say where it comes from. A soft margin ties with
-SVM+ on Ring and beats it on the other two sets, and SVM+ does no worse when its $z$ is shuffled or replaced by noise.
+The first row agrees with the report: the curve of SVM+ lies lower than that of the released SVM. The other rows say where that lead comes from. A soft margin ties with
+SVM+ on Ring and beats it on the other two sets. And SVM+ does no worse when its $z$ is shuffled or replaced by random numbers. So it owes its lead to allowing slack, and not to $z$.
+
 Serra-Toro et al. (2014) tried random features as $z$ before us. As Provodin et al. report it, they got the results of an
 ordinary SVM.
 
 The end of Ring's curve is kinder to SVM+. At 150 rows it leads the soft margin by
-{ring_end.gain("svm", "svm_plus"):+.3f}, and its shuffled twin by {ring_end.gain("plus_shuffled", "svm_plus"):+.3f}.
-That is one of {len(results.groupby(["task", "n"]))} points on these curves, and among so many, one interval may exclude 0 by chance. Both controls keep most of the lead over the released SVM.
+{ring_end.gain("svm", "svm_plus"):+.3f}, and it leads its placebo with shuffled $z$ by {ring_end.gain("plus_shuffled", "svm_plus"):+.3f}.
+That is one of {len(results.groupby(["task", "n"]))} places on these curves, and among so many, one interval may exclude 0 by chance. Even there, the soft margin and the placebo both keep most of the lead over the released SVM.
 """)
 
 # %% [markdown]
 # ## The text's linear kernels
 #
-# The report's text says that the kernels are linear. We run that too, on standardised columns. No line separates
-# these classes once there are enough rows, so there is no hard-margin arm.
+# The scripts' kernels are Gaussian, but the report's text says that they are linear. So we run that too, on standardised columns. There is no hard-margin arm,
+# because no line separates these classes once there are enough rows.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same experiment with linear kernels on x and z."}, "image": {"alt": "Three panels of test error against training rows. The soft-margin SVM improves. SVM+ and its placebos improve for the first few sizes, and then rise to the error of guessing, which they reach by about 70 rows."}}
-draw_curves("linear", ["svm", "svm_plus", "plus_shuffled", "plus_random"])
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same learning curves with linear kernels on x and z."}, "image": {"alt": "Three panels of test error against training rows. The soft-margin SVM improves. SVM+ and its placebos improve for the first few sizes, and then rise to the error of guessing, which they reach by about 70 rows."}}
+page.draw_curves(errors.where(kernel="linear"), TASKS, arms[1:], columns=3)
 
 # %% tags=["remove-input"]
-linear = results.query("kernel == 'linear' and arm == 'svm_plus'")
-largest = linear[linear["n"] == linear.groupby("task")["n"].transform("max")]
+straight = results.query("kernel == 'linear' and arm == 'svm_plus'")
+largest = straight[straight["n"] == straight.groupby("task")["n"].transform("max")]
 collapsed = largest.groupby("task")["collapsed"].mean()
 Markdown(f"""
-{leads("linear", ["svm", "plus_shuffled"])}
+{page.leads_table(areas.where(kernel="linear"), ["svm", "plus_shuffled"])}
 
 Here SVM+ gets *worse* with more rows. A linear correcting function cannot excuse a few scattered rows without
-excusing their neighbours too. Once the classes overlap enough, the cheapest solution is to give up: $w = 0$,
-and a slack of 1 for everyone. At the largest sizes, that is the tuned model in {collapsed["ionosphere"]:.0%} of the runs
-on Ionosphere, {collapsed["ring"]:.0%} on Ring and {collapsed["wine"]:.0%} on Wine. `SVMPlus` warns when it happens, and
-predicts the larger class. On Wine, where the real $z$ leads shuffled $z$, it puts the collapse off.
+excusing their neighbours too, and all that slack must be paid for. Once the classes overlap enough, the cheapest solution is to give up: $w = 0$,
+and a slack of 1 for every row. We say that the fit has **collapsed**, since it gives every row the same decision value.
+
+At the largest sizes, the tuned model has collapsed in {collapsed["ionosphere"]:.0%} of the runs
+on Ionosphere, {collapsed["ring"]:.0%} on Ring and {collapsed["wine"]:.0%} on Wine. `SVMPlus` warns when that happens, and
+predicts the larger class. On Wine the real $z$ does lead shuffled $z$, and there it puts the collapse off.
 """)
 
 # %% [markdown]
 # ## How much do C and γ matter?
 #
-# The authors found SVM+ sensitive to its settings. We go back to Gaussian kernels, and try every pair of a wider
-# grid, with no tuning.
+# Momeni and Tatwawadi found SVM+ sensitive to its settings. To see how much, we go back to Gaussian kernels, and fit every pair of $C$ and $\gamma$ from a wider
+# grid, with no tuning. In the figure, each blue curve keeps $C$ fixed while $\gamma$ grows to the right. The two level lines are the hard-margin SVM, and the soft-margin SVM with $C = 1$.
 
-# %%
-grid = Scores(chapter.load("svm-plus-grid"), "error")
-
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Test error of SVM+ at each set's largest size, with the true z and with z shuffled. Means of 20 training sets, with 95% intervals. The grey strip is the report's range of γ."}, "image": {"alt": "Six panels of error against gamma, one curve for each C. At large gamma all curves meet the hard-margin SVM's error. At small gamma they spread out by C, and the best reach the soft-margin SVM's. The shuffled row looks like the true one."}}
-costs, gammas = [0.1, 1, 10, 100], sorted(grid.table["gamma"].dropna().unique())
-figure, axes = plt.subplots(2, 3, sharex=True, sharey="col", figsize=(7.5, 5.4))
-for row, arm in zip(axes, ["svm_plus", "plus_shuffled"], strict=True):
-    for ax, task in zip(row, TASKS, strict=True):
-        task_grid = grid.where(task=task)
-        ax.axvspan(0.01, 10, color="0.93", zorder=0)
-        for C, colour in zip(costs, plots.shades(4), strict=True):
-            means = {gamma: task_grid.mean(arm, C=C, gamma=gamma) for gamma in gammas}
-            plots.curve(ax, "svm_plus", means, color=colour, label=f"C = {C}", ms=2.5)
-        plots.level(ax, "hard_margin", task_grid.mean("hard_margin"))
-        plots.level(ax, "svm", task_grid.mean("svm", C=1))
-        ax.set(xscale="log", xticks=[1e-6, 1e-2, 1e2])
-    row[0].set_ylabel(f"test error of {plots.ARMS[arm].label}")
-for top, bottom, task in zip(*axes, TASKS, strict=True):
-    top.set_title(NAMES[task])
-    bottom.set_xlabel("γ")
-plots.legend(figure, columns=3)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Test error of SVM+ at each set's largest training size, with the true z (top) and with z shuffled (bottom). Means of 20 training sets, with 95% intervals. The grey strip is the range of γ in the report's scripts."}, "image": {"alt": "Six panels of error against gamma, one curve for each C. At large gamma all curves meet the hard-margin SVM's error. At small gamma they spread out by C, and the best reach the soft-margin SVM's. The shuffled row looks like the true one."}}
+page.draw_grid(grid)
 
 # %% tags=["remove-input"]
 means = grid.table.groupby(["arm", "task", "C", "gamma"])["error"].mean()
@@ -311,55 +410,51 @@ spans = [
 ]
 loose = grid.table.query("unconverged > 0")
 Markdown(f"""
-The black line is the soft margin at $C = 1$. Both limits show: on the right every curve ends at the hard margin, and on
-the left $C = 1$ comes down to the soft one, or near it. Within the report's own grid, the error ranges from
-{", from ".join(spans)}. Shuffling $z$ leaves much the same picture, so the settings matter more than it does.
+Both of the limits that we derived show. On the right, every curve ends at the hard margin. On
+the left, the curve for $C = 1$ comes down to the soft margin, or near it.
 
-In {len(loose)} of this grid's {len(means) * 20:,} fits, all at $\\gamma = 10^{{-6}}$, rounding kept the solver from proving its
-objective to five digits. Among all the fits behind the learning curves, there was {results["unconverged"].sum():.0f} such.
+The settings do matter. Within the report's own grid, the error ranges from
+{", from ".join(spans)}. Shuffling $z$ leaves much the same picture, except that on Wine it lowers the error at small $\\gamma$. So the good results come from the settings, and not from $z$.
+
+A very small $\\gamma$ is hard on the arithmetic. In {len(loose)} of this grid's {len(means) * 20:,} fits, all at $\\gamma = 10^{{-6}}$, rounding kept the solver from proving that its
+objective was right to five digits. Among all the fits behind the learning curves, there was {results["unconverged"].sum():.0f} such.
 """)
 
 # %% [markdown]
 # ## The digits that began the field
 #
-# Momeni and Tatwawadi's $z$ is just more columns of a table. Vapnik and Vashist (2009) had something richer in mind: a teacher's comments.
-# They took handwritten fives and eights from MNIST, and shrank them to 10×10 pixels to make the task hard. Each of 100 training digits got a
+# Momeni and Tatwawadi's $z$ is just more columns of a table. Vapnik and Vashist (2009) had something richer in mind: the comments that a human teacher makes.
+# They took handwritten fives and eights from the MNIST images, and shrank them to 10×10 pixels to make the task hard. Each of 100 training digits got a
 # description in poetic language, which was then coded as 21 scores. That is $z$. The data also holds a second kind of description, with 31 scores.
 #
 # We have their data, but not the part of their paper that reports on it, so the protocol is ours. We draw 40 to 90 of the 100 digits, half of each class.
-# Kernels are Gaussian. Each arm takes the setting with the fewest errors on the 4,002 validation digits, and is scored on the 1,866 test digits.
+# The kernels are Gaussian. Each arm takes the setting with the fewest errors on 4,002 validation digits, and is then scored on 1,866 test digits.
 #
-# The SVM chooses among 12 settings of $C$ and the kernel's width. SVM+ has those too, and also $\gamma$ and the width for $z$, which makes 96. More choices
-# are an advantage in themselves, so we add an SVM with a finer grid of 96.
+# The SVM, here with a soft margin, chooses among 12 settings of $C$ and the kernel's width. SVM+ chooses those too, and also $\gamma$ and the width for $z$, which makes 96 settings. With so many
+# validation digits, more choices are an advantage in themselves. So we add an SVM with a finer grid of 96.
 
-# %%
-digits = chapter.load("svm-plus-digits")
-
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Fives against eights. Left: test error. Right: the lead over the SVM with 12 settings, averaged over the sizes. Means of 20 draws from the same 100 digits, with 95% intervals."}, "image": {"alt": "Left: the errors of the SVM, SVM+ and SVM+ with shuffled descriptions fall together from 0.15 to 0.08. Right: SVM+ leads the SVM by about 0.0046, and the four other arms, three of which have no true description, by about 0.003."}}
-by_size, digit_areas = Scores(digits, "error"), over_sizes(digits)
-figure, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.5), width_ratios=[1.2, 1])
-for arm in ["svm", "plus_shuffled", "svm_plus"]:
-    plots.curve(left, arm, {n: by_size.mean(arm, n=n) for n in digits["n"].unique()})
-left.set(xlabel="training rows n", ylabel="test error")
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Fives against eights. Left: the learning curves. Right: each arm's lead over the SVM with 12 settings, averaged over the sizes; further right is better. Means of 20 draws from the same 100 digits, with 95% intervals."}, "image": {"alt": "Left: the errors of the SVM, SVM+ and SVM+ with shuffled descriptions fall together from 0.15 to 0.08. Right: SVM+ leads the SVM by about 0.0046, and the four other arms, three of which have no true description, by about 0.003."}}
+digit_areas = over_sizes(digits)
 rivals = ["svm_plus", "plus_ying_yang", "plus_shuffled", "plus_random", "svm_fine"]
 digit_leads = {arm: digit_areas.gain("svm", arm) for arm in rivals}
-plots.forests([right], {"": digit_leads}, "lead over the SVM")
-plots.legend(figure)
+page.draw_digits(Scores(digits, "error"), digit_leads)
 
 # %% tags=["remove-input"]
 beyond = {arm: digit_areas.gain(arm, "svm_plus") for arm in rivals[2:]}
 Markdown(f"""
-SVM+ with the poetic descriptions does beat the SVM, by {digit_leads["svm_plus"]:.4f}. But it leads by {digit_leads["plus_shuffled"].mean:.4f} when each digit is given another's
+SVM+ with the poetic descriptions does lead the SVM, by {digit_leads["svm_plus"]:.4f}. But it still leads by {digit_leads["plus_shuffled"].mean:.4f} when each digit is given another's
 description, and the SVM with the finer grid leads by {digit_leads["svm_fine"].mean:.4f}. So most of the lead comes from having more models to choose among.
-
-What is left for the poetry is {beyond["plus_shuffled"]:+.4f} over shuffled descriptions, {beyond["plus_random"]:+.4f} over random ones, and
-{beyond["svm_fine"]:+.4f} over the finer grid. That may be real. It is about {1866 * beyond["plus_shuffled"].mean:.0f} of the 1,866 test digits, and the intervals cover
-only the draw from these 100 training digits. With other grids or another scaling, the authors may well have seen a larger lead. So our verdict on their claim stays open.
 The second kind of description gives a lead of {digit_leads["plus_ying_yang"].mean:.4f}.
+
+What is left for the poetry is its lead over those controls: {beyond["plus_shuffled"]:+.4f} over shuffled descriptions, {beyond["plus_random"]:+.4f} over random ones, and
+{beyond["svm_fine"]:+.4f} over the finer grid. That may be real. But it is about {1866 * beyond["plus_shuffled"].mean:.0f} of the 1,866 test digits, and the intervals cover
+only the draw from these 100 training digits. With other grids or another scaling, the authors may well have seen a larger lead. So our verdict on their claim stays open.
 """)
 
 # %% [markdown]
 # ## Text, code and this run
+#
+# Momeni and Tatwawadi's text and scripts differ in places, and our run differs from both in others. An empty cell means that the text does not say.
 #
 # | | The report's text | The released scripts | This run |
 # | --- | --- | --- | --- |
@@ -368,7 +463,7 @@ The second kind of description gives a lead of {digit_leads["plus_ying_yang"].me
 # | Wine's label | age | the last column of the table, which is proline | proline |
 # | Training rows | | Ring and Wine reorder one fixed pool | a fresh draw for each size and seed |
 # | Test rows | 201, 7,250 and 108 | Ionosphere's start at row 151, so the two largest training sets overlap them | all rows that are not trained on |
-# | Validation | | five folds in order; the width for the held-out rows is computed anew | the same folds, redrawn if one would leave a single class; one width for each fit |
+# | Validation | | five folds in order; the kernel's width is computed anew for the held-out rows | the same folds, redrawn if one would leave a single class; one width for each fit |
 # | Repetitions | | 10 on Ionosphere, 20 on the others | 20 |
 #
 # ## Verdicts
@@ -380,17 +475,86 @@ chapter.verdicts()
 # ## What to take away
 #
 # - With a Gaussian kernel on $z$, SVM+ has both the hard-margin and the soft-margin SVM as limits, so beating the worse of the two says nothing about
-#   $z$. Compare with a soft margin that is tuned as finely, and with shuffled $z$.
-# - Our one clear gain over the SVM came from a generated $z$ that said how *hard* a row is, and a simpler model of $x$ matched it.
+#   $z$. Compare it with a soft margin that is tuned as finely, and with its placebo.
+# - Our one clear lead over the soft margin came from a generated $z$ that said how *hard* a row is, and a simpler model of $x$ matched it.
 # - With linear kernels and overlapping classes, look for $w = 0$ before you trust a prediction.
 #
-# **Try it.** In the sensor example, set `gamma=1e-6`, and compare `coef_` with that of `SVC(C=1, kernel="linear")`.
-# Then shuffle $z$. What changes?
+# ## Exercises
+#
+# ### 1. The error itself as z
+#
+# The sensor's $z$ is its error, signed so that it points toward the wrong class. Give SVM+ the raw error in its place, which is `-y[:, None] * z`. With $x$, that
+# determines the label exactly. Predict first: does the lead over the SVM grow or shrink?
+
+# %% [markdown]
+# #### Solution
+
+# %%
+with_raw_error = []
+for few_x, few_z, few_y in training_sets:
+    raw = SVMPlus(1, 1, "linear", "rbf")
+    raw.fit(few_x, few_y, privileged=-few_y[:, None] * few_z)
+    with_raw_error.append(np.mean(raw.predict(new_x) != new_y))
+signed_lead = interval(np.subtract(wrong["SVM"], wrong["SVM+"]))
+raw_lead = interval(np.subtract(wrong["SVM"], with_raw_error))
+print(f"signed error  lead {signed_lead:+.3f}\nraw error     lead {raw_lead:+.3f}")
+
+# %% [markdown]
+# The lead shrinks, though it does not vanish. The correcting function sees $z$ alone, and not the label. An error toward the upper right makes a negative row hard and a positive row easy,
+# but both must get the same slack. So a $z$ that gives the label away, together with $x$, serves SVM+ less well than one that says directly how hard a row is.
+
+# %% [markdown]
+# ### 2. How small is a small γ?
+#
+# As $\gamma \to 0$, SVM+ should become the soft-margin SVM, whatever $z$ is. Test that on the 60 rows of the sensor, with $z$ shuffled: lower $\gamma$ from 1 to $10^{-6}$,
+# and compare `coef_` with that of `SVC(C=1, kernel="linear")`. Then do the same with a narrow kernel on $z$, `privileged_width=0.2`.
+
+# %% [markdown]
+# #### Solution
+
+# %%
+soft = SVC(C=1, kernel="linear", tol=1e-8).fit(x, y)
+shuffled_z = np.random.default_rng(2).permutation(z)
+apart = {}
+for name, width in {"default": None, "narrow": 0.2}.items():
+    apart[name] = []
+    for gamma in (1, 1e-2, 1e-4, 1e-6):
+        limit = SVMPlus(1, gamma, "linear", "rbf", privileged_width=width)
+        limit.fit(x, y, privileged=shuffled_z)
+        apart[name].append(abs(limit.coef_ - soft.coef_).max())
+    print(f"{name:8} difference in w:", *(f"{value:.3f}" for value in apart[name]))
+
+# %% [markdown]
+# With the narrow kernel, SVM+ has become the SVM by $\gamma = 10^{-4}$, although its $z$ is meaningless. With the default width, it is still far from it at $10^{-6}$.
+# The limit holds for both, but a wide kernel makes smooth functions. To give very different slacks to neighbours among 60 rows in a plane, it needs a huge $w^*$, and even a tiny $\gamma$ charges for that.
+
+# %% [markdown]
+# ### 3. A constant z
+#
+# Give every row the same $z$, and use a linear kernel on $x$. Show that if no line separates the classes, SVM+ collapses to $w = 0$, whatever $C$ and $\gamma$ are.
+# Then check it with `svm_plus`.
+
+# %% [markdown]
+# #### Solution
+#
+# All rows share one slack $\xi$. If it were below 1, every margin would be positive, and the line would separate the classes. So $\xi \ge 1$, and the objective is at least
+# $\tfrac12 \lVert w \rVert^2 + Cn$. The choice $w = 0$, $b = 0$, $\xi = 1$ meets every constraint and costs just $Cn$. Any other $w$ costs more.
+
+# %%
+constant = np.zeros((len(y), 1))
+flat, shared = svm_plus(x, constant, y, 3, 0.2, linear, linear)
+print(f"largest |f| {abs(flat(x)).max():.4f}, slack {shared(constant)[0]:.4f}")
+
+# %% [markdown]
+# The decision function is 0 on every row, and the slack is 1. So SVM+ with an empty $z$ is not the ordinary SVM. [The next chapter](weighted_svm.ipynb#two-costs-for-easy-rows-and-hard-ones) meets the same
+# collapse with a $z$ that has two values.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
+assert max(differences) < 1e-4
 assert abs(margins + slacks - 1)[support].max() < 1e-4
 assert np.allclose(model.intercept_, slow.intercept_, atol=1e-4)
+assert np.allclose(model.coef_, slow.coef_, atol=1e-4)
 assert set(loose["gamma"]) <= {1e-6}
 assert 0.015 < np.mean(wrong["SVM"]) - np.mean(wrong["SVM+"]) < 0.025
 assert np.mean(wrong["SVM+, shuffled z"]) > np.mean(wrong["SVM"])
@@ -400,11 +564,16 @@ assert all(
     0 < lead.mean < digit_leads["svm_plus"].mean / 2 for lead in beyond.values()
 )
 for task in TASKS:
-    gaussian = areas.where(task=task, kernel="rbf")
-    assert gaussian.gain("hard_margin", "svm_plus").low > 0
-    assert gaussian.gain("svm", "svm_plus").high < (0.01 if task == "ring" else 0)
-    assert all(gaussian.gain(arm, "svm_plus").low < 0 for arm in controls[2:])
+    on_task = areas.where(task=task, kernel="rbf")
+    assert on_task.gain("hard_margin", "svm_plus").low > 0
+    assert on_task.gain("svm", "svm_plus").high < (0.01 if task == "ring" else 0)
+    assert all(on_task.gain(arm, "svm_plus").low < 0 for arm in controls[2:])
+assert grid.gain("svm_plus", "plus_shuffled", task="wine", C=1, gamma=1e-4).low > 0
 assert collapsed.min() > 0.9
 on_wine = results.query("task == 'wine' and kernel == 'linear'").groupby("arm")
 gave_up = on_wine["collapsed"].mean()
 assert gave_up["svm_plus"] < gave_up["plus_shuffled"]
+assert raw_lead.low > 0
+assert interval(np.subtract(with_raw_error, wrong["SVM+"])).low > 0
+assert max(apart["narrow"][2:]) < 1e-3 and apart["default"][-1] > 0.1
+assert abs(flat(x)).max() < 1e-4 and np.allclose(shared(constant), 1, atol=1e-4)

@@ -9,12 +9,12 @@ DIMENSION = 2
 SECOND_OPINION_NOISE = 0.5
 
 
-def draw(n: int, distance: float, rng: np.random.Generator) -> Dataset:
-    """Return rows around ±(1, 1), of which `SHARE` are `distance` times as far out and mislabelled.
+def draw(n: int, distance: float, rng: np.random.Generator, *, share: float = SHARE) -> Dataset:
+    """Return rows around ±(1, 1), of which `share` are `distance` times as far out and mislabelled.
 
     z is a second opinion: the true class, ±1, plus noise.
     """
-    true_class, is_outlier = rng.choice([-1.0, 1.0], n), rng.random(n) < SHARE
+    true_class, is_outlier = rng.choice([-1.0, 1.0], n), rng.random(n) < share
     centres = true_class * np.where(is_outlier, distance, 1)
     x = centres[:, None] + rng.standard_normal((n, DIMENSION))
     z = true_class + SECOND_OPINION_NOISE * rng.standard_normal(n)

@@ -6,10 +6,10 @@ tables and their training sets are those of `svm-plus`, with Gaussian kernels.
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
@@ -18,7 +18,8 @@ from lupi.datasets import outliers, registry
 from lupi.datasets.dataset import Dataset
 from lupi.replication.arms import LEARNT_WEIGHTS, MARGIN_TRANSFER, SVM, SVM_PLUS
 from lupi.replication.data import svm_tables
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies import svm_tuning
 from lupi.replication.studies.svm_tuning import (
@@ -40,13 +41,15 @@ GENERATED_ROWS = 5000
 
 
 class LearntSettings(Settings):
-    """A grid's first value wins a tie."""
+    """A grid's first value wins a tie. Only the generated tasks have an `outlier_share`."""
 
     tasks: ListOf[Task] = get_args(Task)
     sizes: ListOf[Size] = (20, 40, 70)
     seeds: PositiveInt = 20
     costs: ListOf[PositiveFloat] = (100, 10, 1, 0.1, 0.01)
     powers: ListOf[PositiveFloat] = (1, 4)
+    outlier_share: Annotated[float, Field(ge=0, lt=0.5)] = outliers.SHARE
+    z_quality: Fraction = 1.0
 
 
 # Outliers can make w = 0 optimal, and SVC then needs minutes for our usual tolerance.
@@ -71,10 +74,11 @@ def _arms(settings: LearntSettings, cell: Cell) -> Iterator[Row]:
     task, rng = cell["task"], stream(cell_name(cell), "data")
     is_generated = task in get_args(OutlierTask)
     if is_generated:
-        rows, kernel = outliers.draw(GENERATED_ROWS, float(task.partition("-")[2]), rng), "linear"
+        distance, kernel = float(task.partition("-")[2]), "linear"
+        rows = outliers.draw(GENERATED_ROWS, distance, rng, share=settings.outlier_share)
     else:
         rows, kernel = svm_tables.load(task), "rbf"
-    split = draw(rows, cell["n"], kernel, rng)
+    split = draw(with_quality(rows, settings.z_quality, cell), cell["n"], kernel, rng)
     costs, pairs = grid(C=settings.costs), grid(gamma=settings.costs, C=settings.costs)
     methods: dict[str, Tunable] = {
         SVM: (svm, costs),

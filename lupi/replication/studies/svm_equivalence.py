@@ -13,7 +13,8 @@ from lupi.datasets.dataset import Dataset
 from lupi.evaluation.placebos import shuffled
 from lupi.methods.svm_plus import SVMPlus
 from lupi.replication.data import svm_tables
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_tuning import KernelName, Size, draw, run_on_table
 from lupi.seeds import stream
@@ -30,9 +31,11 @@ class EquivalenceSettings(Settings):
     size: Size = 70
     seeds: PositiveInt = 10
     released_grid: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
+    z_quality: Fraction = 1.0
 
 
 def _arms(settings: EquivalenceSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    rows = with_quality(rows, settings.z_quality, cell)
     name = cell["kernel"]
     train, test = draw(rows, settings.size, name, stream(cell_name(cell), "data"))
     kernel, rng = Kernel.on(train.X, name), stream(cell_name(cell), "placebo")

@@ -11,7 +11,8 @@ from lupi.datasets import registry
 from lupi.datasets.dataset import Dataset
 from lupi.replication.arms import HARD_MARGIN, SVM, SVM_PLUS, SVM_PLUS_CURVES
 from lupi.replication.data import svm_tables
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
@@ -33,7 +34,10 @@ NO_SLACK = 1e8
 
 
 class CurveSettings(Settings):
-    """Without `sizes`, each task has the report's. A grid's first value wins a tie."""
+    """Without `sizes`, each task has the report's. A grid's first value wins a tie.
+
+    SVM+ takes its C from `released_grid`, and without `gammas` its γ too.
+    """
 
     tasks: ListOf[svm_tables.ColumnTask] = get_args(svm_tables.ColumnTask)
     kernels: ListOf[KernelName] = get_args(KernelName)
@@ -41,9 +45,12 @@ class CurveSettings(Settings):
     seeds: PositiveInt = 20
     released_grid: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
     svm_grid: ListOf[PositiveFloat] = tuple(float(f"{C:.3g}") for C in np.geomspace(100, 0.01, 16))
+    gammas: ListOf[PositiveFloat] | None = None
+    z_quality: Fraction = 1.0
 
 
 def _arms(settings: CurveSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    rows = with_quality(rows, settings.z_quality, cell)
     for kernel in settings.kernels:
         yield from ({"kernel": kernel, **row} for row in _with_kernel(settings, rows, cell, kernel))
 
@@ -54,7 +61,7 @@ def _with_kernel(settings: CurveSettings, rows: Dataset, cell: Cell, kernel: str
     methods: dict[str, Tunable] = {
         SVM: (svm, grid(C=settings.svm_grid)),
         "SVM on the released grid": (svm, grid(C=released)),
-        SVM_PLUS: (svm_plus, grid(gamma=released, C=released)),
+        SVM_PLUS: (svm_plus, grid(gamma=settings.gammas or released, C=released)),
     }
     if kernel == "rbf":  # a line seldom separates these classes
         methods[HARD_MARGIN] = svm, grid(C=[NO_SLACK])

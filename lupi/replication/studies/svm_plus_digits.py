@@ -1,6 +1,7 @@
 """Vapnik and Vashist's 5 against 8: SVM+ with poetic descriptions, tuned on the validation rows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -9,7 +10,8 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from lupi.datasets import poetic
 from lupi.datasets.dataset import Split
 from lupi.replication.arms import DIGITS, FINE_SVM, SVM, SVM_PLUS
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
@@ -38,6 +40,7 @@ class DigitSettings(Settings):
     privileged_widths: ListOf[PositiveFloat] = (0.5, 2)
     fine_costs: ListOf[PositiveFloat] = _spaced(100, 0.1, 12)
     fine_widths: ListOf[PositiveFloat] = _spaced(0.4, 2, 8)
+    z_quality: Fraction = 1.0
 
 
 def run(settings: DigitSettings, batch: Sequence[Cell], device: str) -> list[Row]:
@@ -55,14 +58,18 @@ def _arms(settings: DigitSettings, digits: poetic.Digits, cell: Cell) -> Iterato
         width=settings.widths,
         privileged_width=settings.privileged_widths,
     )
-    second = with_z(svm_plus, lambda _: digits.ying_yang[chosen])
+    poetry, ying_yang = (
+        with_quality(replace(digits.train, Z=z), settings.z_quality, cell).take(chosen)
+        for z in (digits.train.Z, digits.ying_yang)
+    )
+    second = with_z(svm_plus, lambda _: ying_yang.Z)
     methods: dict[str, Tunable] = {
         SVM: (svm, grid(C=settings.costs, width=settings.widths)),
         FINE_SVM: (svm, grid(C=settings.fine_costs, width=settings.fine_widths)),
         SVM_PLUS: (svm_plus, both),
         "SVM+ on the second description": (second, both),
     }
-    split = Split(digits.train.take(chosen), digits.test)
+    split = Split(poetry, digits.test)
     for arm, (method, choices), given in each_arm(DIGITS, methods, split, cell):
         yield {"arm": arm, **tuned(method, choices, "rbf", given, digits.validation)}
 

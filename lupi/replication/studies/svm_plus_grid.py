@@ -10,11 +10,13 @@ from lupi.datasets import registry
 from lupi.datasets.dataset import Dataset
 from lupi.replication.arms import HARD_MARGIN, SVM, SVM_PLUS, SVM_PLUS_GRID
 from lupi.replication.data import svm_tables
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_plus import NO_SLACK
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
+    Size,
     Tunable,
     draw,
     each_arm,
@@ -27,23 +29,26 @@ from lupi.seeds import stream
 
 
 class GridSettings(Settings):
-    """Each task runs at its largest size, with Gaussian kernels."""
+    """The kernels are Gaussian. Without `size`, each task runs at the report's largest."""
 
     tasks: ListOf[svm_tables.ColumnTask] = get_args(svm_tables.ColumnTask)
     seeds: PositiveInt = 20
     costs: ListOf[PositiveFloat] = (0.01, 0.1, 1, 10, 100)
     gammas: ListOf[PositiveFloat] = (1e-6, 1e-4, 0.01, 0.1, 1, 10, 1e3, 1e5)
+    size: Size | None = None
+    z_quality: Fraction = 1.0
 
 
 def cells(settings: GridSettings) -> list[Cell]:
     return [
-        {"task": task, "n": svm_tables.SIZES[task][-1], "seed": seed}
+        {"task": task, "n": settings.size or svm_tables.SIZES[task][-1], "seed": seed}
         for task in settings.tasks
         for seed in range(settings.seeds)
     ]
 
 
 def _arms(settings: GridSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
+    rows = with_quality(rows, settings.z_quality, cell)
     split = draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data"))
     methods: dict[str, Tunable] = {
         SVM_PLUS: (svm_plus, grid(C=settings.costs, gamma=settings.gammas)),

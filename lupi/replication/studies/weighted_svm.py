@@ -1,6 +1,7 @@
 """Momeni's Figures 4 and 5, on weights for easy and hard rows, and margin transfer."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import get_args
 
@@ -11,10 +12,12 @@ from sklearn.svm import SVC
 from lupi.arrays import Array
 from lupi.datasets import registry
 from lupi.datasets.dataset import Dataset
+from lupi.evaluation.placebos import shuffled
 from lupi.methods.margin_transfer import MarginTransferSVM
 from lupi.replication.arms import FINE_SVM, MARGIN_TRANSFER, SVM, SVM_PLUS, WEIGHTED_SVM
 from lupi.replication.data import svm_tables
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
@@ -46,6 +49,7 @@ class WeightSettings(Settings):
         float(f"{C:.3g}") for C in np.geomspace(100, 0.01, 25)
     )
     epsilon: PositiveFloat = EPSILON
+    z_quality: Fraction = 1.0
 
 
 def flag_weighted(rows: Dataset, kernel: str, C: float, C_hard: float) -> Decision:
@@ -58,9 +62,23 @@ def margin_transfer(rows: Dataset, kernel: str, C: float, epsilon: float = EPSIL
     return model.fit(rows.X, rows.y, rows.Z).decision_function
 
 
+def with_flag_quality(rows: Dataset, quality: float, cell: Cell) -> Dataset:
+    """Apply `z_quality` to a measurement and a flag.
+
+    A flag must stay 0 or 1. So a row keeps its own with this chance, and else gets another row's,
+    which gives the same correlation as the measurement has with its true self.
+    """
+    if quality == 1:
+        return rows
+    flags, rng = _flag(rows), stream(cell_name(cell), "flag quality")
+    mixed = np.where(rng.random(flags.shape) < quality, flags, shuffled(rows.X, flags, rng))
+    return replace(rows, Z=np.hstack([_measurement(with_quality(rows, quality, cell)), mixed]))
+
+
 def _arms(settings: WeightSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
     has_flags = cell["task"] in get_args(svm_tables.FlagTask)
     kernel = "linear" if has_flags else "rbf"
+    rows = (with_flag_quality if has_flags else with_quality)(rows, settings.z_quality, cell)
     split = draw(rows, cell["n"], kernel, stream(cell_name(cell), "data"))
     costs, transfer = settings.costs, partial(margin_transfer, epsilon=settings.epsilon)
     methods: dict[str, Tunable] = {
