@@ -59,8 +59,8 @@ chapter.show_own_runs()
 # So $x$ has $d_x$ standard normal features, and $z$ has $d_z$. The noise $\varepsilon$ has the standard deviation $\sigma$, and all of these are independent. The true weights are $w$ and $v$. We call the length $\lVert v \rVert$ the
 # **effect** of $z$: its square is the variance that $z$ adds to $y$.
 #
-# Since $x$ says nothing about $z$, the best rule on $x$ is $x \cdot w$. Our task is to estimate $w$, and a hat marks an estimate. The **error** of an estimate $\hat w$ is
-# $\mathbb{E}\lVert \hat w - w \rVert^2$, its squared distance from the truth, averaged over training sets. Each estimate that we compare is unbiased, or correct on average, so its error is also its variance, summed over the weights.
+# Since $x$ says nothing about $z$, the best rule on $x$ is $x \cdot w$. Our task is to estimate $w$, and a hat marks an estimate. The **mistake** of an estimate $\hat w$ is $\hat w - w$. Its **error** is
+# $\mathbb{E}\lVert \hat w - w \rVert^2$, the squared length of the mistake, averaged over training sets. Each estimate that we compare is unbiased, or correct on average, so its error is also its variance, summed over the weights.
 #
 # The $n$ labelled rows form the matrices $X$ and $Z$, and from here on $y$ and $\varepsilon$ are columns with one entry for each row. Later there will be $m$ **unlabelled rows** too, which have $x$ and $z$ but no $y$. Three counts will recur:
 #
@@ -72,7 +72,7 @@ chapter.show_own_runs()
 # \end{aligned}
 # $$
 #
-# Each is a number of rows to spare, beyond the number of weights and one more. The count $a$ belongs to a fit on $x$ in the labelled rows, $b$ to a fit on $x$ in all rows, and $c$ to the teacher's fit on $x$ and $z$.
+# Each counts a fit's **rows to spare**: its rows, minus its weights, minus 1. The count $a$ belongs to a fit on $x$ in the labelled rows, $b$ to a fit on $x$ in all rows, and $c$ to the teacher's fit on $x$ and $z$.
 # We assume $c > 0$.
 #
 # The model to beat is **no-PI**, least squares on $x$ with no privileged information. The paper's claim is that with $m = 0$, distillation slightly *increases* the
@@ -114,7 +114,7 @@ $\\sigma = {base.sigma:g}$, with $m = {base.m}$ where there are unlabelled rows.
 # \end{gathered}
 # $$
 #
-# We will use this again and again, so here it is in words. *Each fitted weight has an error of the noise's variance, divided by the rows to spare.* The table checks both formulas at the base setting.
+# We will use this again and again, so here it is in words. *Each fitted weight has an error of the noise's variance, divided by the rows to spare.* The table checks the mean trace, $d_x / a$, and the error of no-PI at the base setting.
 
 # %% tags=["remove-input"]
 Markdown(page.checked(base, models[base], page.LEAST_SQUARES))
@@ -136,7 +136,7 @@ def fit(inputs, targets):
 
 
 def distil(X, Z, y):
-    """The student's weights. Only the first len(y) rows have a label."""
+    """The student's weights. X and Z hold all rows; the first len(y) have a label."""
     both = np.hstack([X, Z])
     teacher = fit(both[: len(y)], y)
     return fit(X, both @ teacher)
@@ -186,22 +186,23 @@ print(f"largest difference: {np.abs(student - no_pi).max():.0e}")
 # X^\top p = X^\top y .
 # $$
 #
-# Now fit a student to the probabilities $p$, which are called **soft labels**. With weights $w$, its own probabilities are $q = \operatorname{sigmoid}(X w)$. Its cross-entropy has a gradient of the same form, in which we can replace $p$ by $y$:
+# Now fit a student to the probabilities $p$, which are called **soft labels**. With any weights $\beta$, its own probabilities are $q = \operatorname{sigmoid}(X \beta)$. Its cross-entropy has a gradient of the same form, in which we can replace $p$ by $y$:
 #
 # $$
 # X^\top (q - p) = X^\top (q - y).
 # $$
 #
-# The right side is the gradient of no-PI's loss, at every $w$. Two losses with one gradient have their minimum in the same place, and
+# The right side is the gradient of no-PI's loss, at every $\beta$. Two losses with one gradient have their minimum in the same place, and
 # that stays true if student and no-PI share a penalty. We try it on a teacher that is far better than no-PI, and has far too few weights to overfit.
 
 # %%
 from sklearn.linear_model import LogisticRegression
 
 
-def logistic(inputs, targets, weights=None):
+def logistic(inputs, targets, row_weights=None):
+    # So large a C leaves practically no penalty.
     model = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12)
-    return model.fit(inputs, targets, sample_weight=weights)
+    return model.fit(inputs, targets, sample_weight=row_weights)
 
 
 many = rng.normal(size=(4000, 6))  # five columns of x, and one of z
@@ -222,7 +223,7 @@ print(f"student and no-PI differ by {np.abs(taught.coef_ - alone.coef_).max():.0
 # Again the student has the weights of no-PI. The proof needs the teacher's optimum to exist. If the teacher can separate the training rows, there is none: its weights grow without
 # end. But then $p$ tends to $y$, so that the student is again given no-PI's problem.
 #
-# The proof also needs three other things. The teacher's probabilities must be used as they are, which is a temperature of $T = 1$. There must be no unlabelled rows. And there must be no
+# The proof also needs three other things. The teacher's probabilities must be used as they are, and not made less confident, as distillation often does with a *temperature* $T$ above 1. There must be no unlabelled rows. And there must be no
 # penalty on the teacher's weights of $x$. With such a penalty $X^\top p$ differs from $X^\top y$, and that is how
 # [the teacher with an L1 penalty](synthetic.ipynb#a-teacher-that-also-sees-x) could help in the synthetic experiments.
 #
@@ -253,7 +254,7 @@ print(f"student and no-PI differ by {np.abs(taught.coef_ - alone.coef_).max():.0
 # $\hat v - v$, whose variance has order $1/n$, but the order is right for $\mathbb{E}\lVert D \rVert^2$ as a whole.
 #
 # We can find that term exactly. The teacher learns $v$ from the part of $Z$ that is orthogonal to $X$, so $\hat v - v$ depends only on that part and on $\varepsilon$. The other factor, $X^+ Z$, depends only on the part of $Z$ along $X$.
-# For normal data these parts are independent, so the two factors' errors multiply. By step 1, each column of $X^+ Z$ has the error $d_x / a$, and the $d_z$ weights of $\hat v$ together have the error $d_z \sigma^2 / c$:
+# For normal data these parts are independent. And $D$ is a sum of the uncorrelated columns of $X^+ Z$, each times one entry of $\hat v - v$, so the two factors' errors multiply. By step 1, each column of $X^+ Z$ has the error $d_x / a$, and the $d_z$ weights of $\hat v$ together have the error $d_z \sigma^2 / c$:
 #
 # $$
 # \mathbb{E}\lVert D \rVert^2 = \frac{d_x}{a} \cdot \frac{d_z\, \sigma^2}{c}.
@@ -283,7 +284,7 @@ print(f"student and no-PI differ by {np.abs(taught.coef_ - alone.coef_).max():.0
 # K = X^+ Z v + X^+ \varepsilon - D .
 # $$
 #
-# Given $X$ and $Z$, the first term is fixed and the second is independent of $D$, since they use orthogonal parts of the noise. As $D$ has a mean of 0, only $-D$ contributes to the cross term, which is
+# Given $X$ and $Z$, the first term is fixed and the second is independent of $D$, since $X^+ \varepsilon$ uses the part of the noise along $X$, and $D$ the part orthogonal to it. As $D$ has a mean of 0, only $-D$ contributes to the cross term, which is
 # $-2\,\mathbb{E}\lVert D \rVert^2$. So putting $D$ back *lowers* the error, because it cancels noise in $K$. At the base setting, the first three lines of this table add up to the error of no-PI.
 
 # %% tags=["remove-input"]
@@ -323,11 +324,11 @@ they state it: without unlabelled rows, this kind of distillation does nothing a
 # \end{aligned}
 # $$
 #
-# The three terms are uncorrelated, so their errors add.
+# The three terms are uncorrelated, for the same reasons as at the end of step 3, so their errors add.
 #
 # 1. The first is the noise $\varepsilon$, fitted in the labelled rows. By step 1, its error is $d_x \sigma^2 / a$.
 # 2. The second is the noise $Z v$, fitted in *all* rows. Its error is $d_x \lVert v \rVert^2 / b$, where no-PI pays $d_x \lVert v \rVert^2 / a$. This is what the student saves.
-# 3. The third is what the student pays for the teacher's mistake in $v$. As $B$ is the best estimate from all rows, $A$ is $B$ plus a noise that is uncorrelated with $B$. So the
+# 3. The third is what the student pays for the teacher's mistake in $v$. As $B$ is the best estimate from all rows, $A$ is $B$ plus a noise that is uncorrelated with $B$; otherwise, mixing in some of that noise would improve $B$. So the
 #    variance of $B - A$ is the difference of their variances, $d_x (1/a - 1/b)$ for each column. As in step 3, it is multiplied by the error of $\hat v$, which is $d_z \sigma^2 / c$.
 #
 # The saving and the payment share the factor $d_x (1/a - 1/b)$. Collecting terms, the student's error is exactly
@@ -340,7 +341,7 @@ they state it: without unlabelled rows, this kind of distillation does nothing a
 # $$
 #
 # What is subtracted in the second line is the student's **lead**: how much lower its error is than that of no-PI. The first bracket there is positive if $m > 0$, and otherwise 0. The second compares the squared effect of $z$ with the
-# teacher's error in estimating that effect. So **$z$ helps if and only if**
+# teacher's error in estimating $v$. So **$z$ helps if and only if**
 #
 # $$
 # \begin{gathered}
@@ -349,7 +350,7 @@ they state it: without unlabelled rows, this kind of distillation does nothing a
 # \end{gathered}
 # $$
 #
-# We call the effect $\lVert v \rVert$ at which the two sides are equal the **threshold**. It does not depend on $m$. The unlabelled rows decide how much is won or lost, but not which of the two. Here are the results as code.
+# We call the effect $\lVert v \rVert$ at which the two sides are equal the **threshold**; its square is the threshold of Collier's first condition in the previous chapter. It does not depend on $m$. The unlabelled rows decide how much is won or lost, but not which of the two. Here are the results as code.
 
 
 # %%
@@ -385,7 +386,7 @@ print("base: no-PI {:.3f}, student {:.3f}, threshold {:.3f}".format(*at_base))
 #
 # Each panel varies one quantity, and holds the others at the base setting. If the algebra is right, the marks lie on the lines, and the student's line crosses that of no-PI at the threshold. Lower is better.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The error of the fitted weights with unlabelled rows, as one quantity moves away from the base setting. Lines join the formula's values; marks are means of 20,000 data sets, whose 95% intervals are smaller than the marks. The vertical line is where the effect of z equals the threshold. Self-distillation equals no-PI in every data set and is not drawn."}, "image": {"alt": "Four panels of error against n, m, the width of z and the size of its effect. The simulated marks lie on the formula's lines. The student's line crosses no-PI's exactly at the marked threshold, and shuffled z is never better than no-PI."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The error of the fitted weights with unlabelled rows, as one quantity moves away from the base setting. Lines join the formula's values; marks are means of 20,000 data sets, whose 95% intervals are smaller than the marks. The vertical line is where the effect of z equals the threshold; the panel of m has none, since m does not move the threshold. Note the logarithmic axes in the top row. Self-distillation equals no-PI in every data set and is not drawn."}, "image": {"alt": "Four panels of error against n, m, the width of z and the size of its effect. The simulated marks lie on the formula's lines. The student's line crosses no-PI's exactly at the marked threshold, and shuffled z is never better than no-PI."}}
 page.draw_errors(models, base)
 
 # %% tags=["remove-input"]
@@ -403,7 +404,7 @@ and {covered} of their 95% intervals contain it. The student loses where the tea
 
 **That unlabelled rows can help is Yang et al.'s result.** They warn that the lead shrinks when $z$ is very predictive, which we do not see in this model. Our student loses at the other end, where $z$ is weak. We have read
 their abstract, and know their theorem only from Provodin et al.'s summary of it. That summary gives no condition, and our
-settings under the threshold show that one is needed. They need not contradict the theorem. The threshold falls as $n$ grows, so any $z$ with an effect
+settings under the threshold show that one is needed. Those settings need not contradict the theorem. The threshold falls as $n$ grows, so any $z$ with an effect
 passes it once $n$ is large enough.
 
 **Is it the rows that help, or $z$?** Provodin et al. suggest that Yang et al.'s improvement comes largely from the semi-supervised side, that is, from using unlabelled rows. In this model
@@ -452,6 +453,7 @@ errors = {"labelled rows only": [], "with 200 unlabelled rows": []}
 for _ in range(100):
     X, Z, y = draw(60, 200, rng)
     for rows, found in zip([60, 260], errors.values(), strict=True):
+        # Every true weight is 1.
         found.append(np.sum((library(X[:rows], Z[:rows], y) - 1) ** 2))
 
 for name, found in errors.items():
@@ -469,7 +471,7 @@ chapter.verdicts()
 # ## What to take away
 #
 # - On the labelled rows alone, the student of an unpenalised teacher on $(x, z)$ is no-PI, for least squares and for
-#   logistic regression. A penalty on the teacher's weights of $x$ breaks that tie.
+#   logistic regression at $T = 1$. A penalty on the teacher's weights of $x$ breaks that tie.
 # - Rows with $x$ and $z$ but no label break it too. With least squares, they help if the effect of $z$ passes the threshold.
 # - Below the threshold, as with a $z$ of many columns and a weak effect, they do harm, and more of them do more.
 #

@@ -54,8 +54,8 @@ chapter.show_own_runs()
 # Lambert's and Collier's we know from their abstracts and from that review, so there we derive the formulas ourselves.
 #
 # Throughout, $x$ is the regular features and $y$ the target, while $z$ is known in training only. We compare each method with **no-PI**, the same model trained without
-# privileged information. We also run a **placebo**: the method unchanged, but with $z$ shuffled among the rows, so that it tells nothing. The figures of
-# the three larger experiments show our **records**, the stored tables of their results.
+# privileged information. We also run a **placebo**: the method unchanged, but with $z$ shuffled among the rows, so that it tells nothing. Except in Lopez-Paz's case, which we compute
+# on this page, the figures show our **records**, the stored tables of their results.
 #
 # ## What a rate means
 #
@@ -135,8 +135,8 @@ def fit_svm(x, y, margins):
 
 
 # %% [markdown]
-# We try it on 100 rows with $\mu = 1$. No-PI is the plain SVM, which asks every row for a margin of 1. The oracle's student asks for 1 minus the row's slack. The package supplies two
-# exact results for our family: the length of $w^0$ that makes the expected slack smallest, and the excess error of any linear rule.
+# We try it on 100 rows with $\mu = 1$. No-PI is the plain SVM, which asks every row for a margin of 1. The oracle's SVM asks for 1 minus the row's slack. Stretching $w^0$ changes its slacks, though not its predictions, so we give it the length
+# that makes the expected slack smallest. The package computes that length exactly for our family, and also the excess error of any linear rule.
 
 # %%
 from lupi.replication.theory.slacks import excess_error, oracle_scale
@@ -153,11 +153,11 @@ for name, w in [("best rule", best), ("no-PI", plain), ("told the slacks", told)
     print(f"{name:16} w = {weights} ...  excess error {excess_error(w, 1):.3f}")
 
 # %% [markdown]
-# The oracle's student has not estimated the rule. It has recovered it exactly. A positive slack is 1 minus the row's margin, so it
+# The oracle's SVM has not estimated the rule. It has recovered it exactly. A positive slack is 1 minus the row's margin, so it
 # gives away the value of $w^0 \cdot x_i$. A few dozen such rows leave no other solution. An exact oracle is the answer in disguise.
 #
 # So the question is what a *fallible* oracle is worth. We let it misjudge each row's margin, by
-# normal noise with a standard deviation $\tau$. Usually no rule can then meet all the demands, and the SVM pays for what it misses. Our experiment solves the same problem in a faster form,
+# normal noise with a standard deviation $\tau$, and report the slack of that misjudged margin. Usually no rule can then meet all the demands, and the SVM pays for what it misses. Our experiment solves the same problem in a faster form,
 # `fit_hinge`. Let us check that the two agree, with no slacks, exact ones, and those of an oracle with $\tau = 1$.
 
 # %%
@@ -210,7 +210,7 @@ stays near $-1$. With $\\tau = 1$ they divide the excess error by about {worth:.
 
 **In the worst case, they do.** No-PI slows to about $-1/2$, because labels say ever less about
 the rule as the signal weakens. The oracle's reports stay just as informative, and a good oracle keeps
-the fast rate. An oracle with $\\tau = 4$ has noise several times the margin that is asked for. It is worth nothing on
+the fast rate. (The best one's slope is even steeper than $-1$, mostly because of the smallest sizes.) An oracle with $\\tau = 4$ has noise several times the margin that is asked for. It is worth nothing on
 the single problem or with 100 rows, but its worst-case slope still lies between the two rates. Shuffled
 slacks do not help at all.
 """)
@@ -219,7 +219,7 @@ slacks do not help at all.
 # ## Lopez-Paz: a teacher who learns fast
 #
 # In [distillation](synthetic.ipynb), a **teacher** learns from $z$. A **student** then learns from $x$ to copy the teacher's graded predictions, which are called **soft labels**.
-# Write $R$ for a rule's expected error. Lopez-Paz et al. (2016) split the student's excess error into two steps, from the student to the teacher and from the teacher to the truth:
+# Write $R$ for a rule's expected error. Lopez-Paz et al. (2016) split the student's excess error into two steps, from the student to the teacher and from the teacher to the truth, which is the best rule:
 #
 # $$
 # \begin{aligned}
@@ -229,7 +229,7 @@ slacks do not help at all.
 # $$
 #
 # Under each step stands its rate: $O(1/n)$ means at most a constant times $1/n$. The exponent $\nu$ says how quickly the student learns to copy. A sum falls at the rate of its slower term. So if
-# $\nu > 1/2$, it falls faster than the $1/\sqrt{n}$ that the student would manage alone.
+# $\nu > 1/2$, it falls faster than the $1/\sqrt{n}$ that is all the student is promised alone.
 #
 # We have left two things out of each term. One is a factor for the *capacity* of the learner, which measures how many different rules it could choose. The other is its *approximation error*,
 # which remains even for the best of those rules.
@@ -237,8 +237,8 @@ slacks do not help at all.
 # **The assumptions** are the two rates, and the authors present them as such. They argue for
 # $\nu > 1/2$ on the ground that a soft label holds more information than a hard one, which names only the class.
 #
-# We give the teacher the best feature, but the same noisy labels. It sees $z = x_1$, the one feature that
-# matters, or a noisy copy of it. Every model is fitted by least squares, and the student to the teacher's outputs. The code fits 400 data sets and nine strengths of the signal at once.
+# We keep our family of problems, and give the teacher the best feature, but the same noisy labels. It sees $z = x_1$, the one feature that
+# matters, or a noisy copy of it. Every model, no-PI included, is now fitted by least squares, and classifies by the sign of its output. The student is fitted to the teacher's outputs. The code fits 400 data sets and nine strengths of the signal at once.
 
 # %%
 from lupi.replication.theory.linear import least_squares
@@ -249,6 +249,7 @@ found = {"no-PI": [], "student, z = x₁": [], "student, z = x₁ + N(0, 1)": []
 
 for n in sizes:
     x = rng.standard_normal((400, n, 10))  # data sets, rows, features
+    # y has one column of labels for each strength of the signal.
     y = np.sign(strengths * x[..., :1] + rng.standard_normal((400, n, 1)))
     fits = [least_squares(x, y)]
     for z in (x[..., :1], x[..., :1] + rng.standard_normal((400, n, 1))):
@@ -272,13 +273,13 @@ factor = np.mean(means[0].max(axis=1) / means[1].max(axis=1))
 hardest = strengths[means[2].argmax(axis=1)]
 no_pi_at_1, taught_at_1, blurred_at_1 = (m[:, strengths == 1].ravel() for m in means)
 Markdown(f"""
-**On one problem, the promise can be more than kept.** Lopez-Paz et al. ask about a given problem, so before we read the figure, take $\\mu = 1$. With the exact feature, the teacher has one weight, and
+**On one problem, the promise can be more than kept.** Lopez-Paz et al. ask about a given problem, so first take $\\mu = 1$, which the figure does not show. With the exact feature, the teacher has one weight, and
 only its sign matters. The teacher gets that right, and the student copies it. So the student's excess error is 0 at every size, while that of no-PI falls from {no_pi_at_1[0]:.3f} with {sizes[0]} rows to {no_pi_at_1[-1]:.4f} with {sizes[-1]:,}.
 With the noisy feature, the student's falls from {blurred_at_1[0]:.3f} to {blurred_at_1[-1]:.4f}.
 
 **In the worst case, the student leads by a constant factor.** The figure's slopes are {alone:.2f} for no-PI, {taught:.2f} with the exact feature and {blurred:.2f} with the noisy
 one. With the exact feature the student's excess error is about {factor:.0f} times smaller, and its rate is the same.
-The noisy feature's slope looks steeper because of its first point. At $n = 100$ its hardest problem is the
+The noisy feature's slope looks steeper partly because of its first point. At $n = 100$ its hardest problem is the
 strongest signal, where most of the excess comes from the student's error in copying the teacher.
 
 Which assumption fails in the worst case? Not the first: with $z = x_1$ the student copies its teacher exactly, which is
@@ -332,6 +333,7 @@ def bound(error_rate, n, bits, eta=0.05):
 # dropout whose variance is fixed at 1, and no-PI, which has no dropout. Then we repeat it all with a tenth of the labels flipped.
 #
 # The network with dropout has 30 weights of 32 bits each. So we can compute its bound again for each run in the record, with the test error standing in for the true error rate.
+# As the bound requires, the noise stays switched on when we measure both errors, so here the test rows have a $z$ too.
 
 # %%
 runs = bounds[bounds["arm"] == "dropout"]
@@ -342,7 +344,7 @@ print(f"largest relative difference in {len(runs)} runs: {bound_difference:.0e}"
 # %% [markdown]
 # They agree to the six digits that the record keeps. The figure draws each arm twice: its bound as a dotted line, and far below that the gap that we measured.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our bound (above, dotted) and the simulated gap between training and test error (below), with η = 0.05. Means of 60 generated data sets, with 95% intervals. A bound above 1 says nothing, since no two error rates differ by more."}, "image": {"alt": "Two log-log panels. The bounds lie far above the gaps. With clean labels, the gaps of heteroscedastic dropout, its shuffled placebo and no dropout fall together with a slope near minus one, and that of fixed dropout more slowly. With flipped labels all four fall slowly."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our bound (above, dotted) and the simulated gap between training and test error (below), with η = 0.05. Means of 60 generated data sets, with 95% intervals. The lines of heteroscedastic dropout and its placebo overlap. The bound of no-PI is lower because it has fewer weights. A bound above 1 says nothing, since no two error rates differ by more."}, "image": {"alt": "Two log-log panels. The bounds lie far above the gaps. With clean labels, the gaps of heteroscedastic dropout, its shuffled placebo and no dropout fall together with a slope near minus one, and that of fixed dropout more slowly. With flipped labels all four fall slowly."}}
 page.draw_gaps(bounds)
 
 # %% tags=["remove-input"]
@@ -362,9 +364,10 @@ Markdown(f"""
 The bound holds in every run. It could hardly fail, being {looseness.min():.0f} to {looseness.max():.0f} times the mean gap. So the real test is whether the gap itself has a slope of $-1$, and the table gives those slopes.
 
 **With clean labels, the gap comes close to the fast rate.** As the rows grow, the network comes to make almost no mistakes. Its error rate, and so $V$, falls with a slope of only {error_slope:.2f}, where our oracle case asks for $-1$.
+But any fall of $V$ speeds up the slow term, which is proportional to $\\sqrt{{V/n}}$.
 Dropout with a fixed variance keeps making mistakes, and its gap falls more slowly.
 
-To count the fast rate as reproduced, our rule asks for the whole interval of the gap's slope to lie below −0.85. Heteroscedastic dropout just misses that, so the verdict stays open. The bound's own slope says little: at these
+To count the fast rate as reproduced, our rule asks for the whole interval of the gap's slope to lie below −0.85. Heteroscedastic dropout just misses that, so the verdict is inconclusive. The bound's own slope says little: at these
 sizes, the count of bits makes its fast term large for every arm.
 
 **The rate does not come from $z$ here.** Shuffled $z$ gives the same rate, and so does leaving the dropout out: $x$ alone separates these classes, which leaves $z$ little to do. And with flipped labels no arm reaches the fast rate. Every
@@ -399,7 +402,7 @@ def marginalise(x, z, y, mean_z):
 
 
 # %% [markdown]
-# [The library](../book/library.md) has an estimator for a $z$ that is independent of $x$. It really does average its predictions, over the $z$ of every training row. Given the mean of those rows, our shortcut
+# [The library](../book/library.md) has an estimator for a $z$ that is independent of $x$. It really does average its predictions, over the $z$ of every training row. Given the mean of $z$ in those rows, our shortcut
 # should predict the same. A column of ones gives ours the intercept that scikit-learn's model has.
 
 # %%
@@ -424,7 +427,8 @@ print(f"largest difference of predictions: {marginal_difference:.0e}")
 # those rows, from the best prediction $\mathbb{E}[y \mid x]$. We need one fact about it. Each weight that least squares fits follows the noise a little, and adds $1/n$ of the noise's variance to the risk.
 #
 # **First condition: $z$ varies.** Let $z$ be a linear function of $x$, plus standard normal noise of its own. That noise reaches $y$ through $v$, with the variance $\lVert v \rVert^2$, the sum of the squared weights. No-PI cannot tell it from
-# $\varepsilon$, so it fits $d_x$ weights under both noises. Marginalisation removes the noise of $z$, at the price of estimating $v$. By the results of [the next chapter](appendix_a.ipynb), the risks are
+# $\varepsilon$, so it fits $d_x$ weights under both noises. Marginalisation removes the noise of $z$, but only as well as it has estimated $v$. So the expected squared error of that estimate, which
+# [the next chapter](appendix_a.ipynb) derives, takes the place of $\lVert v \rVert^2$. The risks are
 #
 # $$
 # \begin{aligned}
@@ -433,7 +437,7 @@ print(f"largest difference of predictions: {marginal_difference:.0e}")
 # \end{aligned}
 # $$
 #
-# The last fraction is the expected squared error in the estimate of $v$. It is the **threshold** of this condition: marginalisation wins once $\lVert v \rVert^2$ passes it.
+# The last fraction is that error. It is the **threshold** of this condition: marginalisation wins once $\lVert v \rVert^2$ passes it.
 #
 # **Second condition: $z$ leaves the span of $x$.** Let $z$ be a function of $x$ that is not linear, with no noise of its own. No-PI is linear in $x$, so it misses a part of
 # $z \cdot v$ however little noise there is. Call that part's sum of squares over the rows $B$. Marginalisation misses nothing, but fits $d_z$ more weights. The risks are
@@ -452,7 +456,7 @@ print(f"largest difference of predictions: {marginal_difference:.0e}")
 #
 # The figure's horizontal axis is the *strength* of each condition: $\lVert v \rVert^2$ or $B$, divided by its threshold. If the formulas are right, the simulated marks lie on their lines, and the lines cross at a strength of 1. A lower risk is better.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The risks of no-PI and of marginalisation under each of Collier's conditions alone, with 40 rows, 10 features each in x and z, and σ = 1. The strength is ‖v‖² or B, as a multiple of its threshold. Lines are the formulas; marks are means of 20,000 generated data sets."}, "image": {"alt": "Two panels of risk against strength. In both, the risk of marginalisation is flat and that of no-PI rises, and they cross at a strength of one. With an estimated mean of z the marks lie exactly on no-PI's. Shuffled z is never better than no-PI."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The risks of no-PI and of marginalisation under each of Collier's conditions alone, with 40 rows, 10 features each in x and z, and σ = 1. The strength is ‖v‖² or B, as a multiple of its threshold. All but no-PI are marginalisation: with the mean of z known, with it estimated, and with z shuffled. Lines are the formulas; marks are means of 20,000 generated data sets."}, "image": {"alt": "Two panels of risk against strength. In both, the risk of marginalisation is flat and that of no-PI rises, and they cross at a strength of one. With an estimated mean of z the marks lie exactly on no-PI's. Shuffled z is never better than no-PI."}}
 page.draw_risks(risks)
 
 # %% [markdown]
@@ -481,13 +485,13 @@ chapter.verdicts()
 # | Collier | a linear model, and here a known $\mathbb{E}[z \mid x]$ | a lower risk above a threshold, under either condition; no change if that mean is a linear fit to the same rows |
 #
 # Provodin et al. conclude that the theory does not tell us when, in practice, what $z$ knows will transfer to a model of $x$. Our
-# simulations cannot change that, since they grant the assumptions. What they show is that, once these are granted, $z$ does give the promised benefit in Vapnik's, Lopez-Paz's and Collier's cases.
+# simulations cannot change that, since they grant the assumptions. What they show is that, where these hold, $z$ does give the promised benefit: in Vapnik's and Collier's cases, and in Lopez-Paz's on one problem.
 #
 # ## Exercises
 #
 # ### 1. How many rows give the rule away?
 #
-# With 100 rows, the exact oracle's student recovered all ten weights. Predict how many rows it needs: are ten enough? Then count how often it recovers the rule with 20, 30, 50 and 80 rows, and
+# With 100 rows, the SVM with exact slacks recovered all ten weights. Predict how many rows it needs: are ten enough? Then count how often it recovers the rule with 20, 30, 50 and 80 rows, and
 # how often once the slacks have a little noise.
 
 # %% [markdown]
@@ -506,7 +510,7 @@ for n, tau in [(20, 0), (30, 0), (50, 0), (80, 0), (80, 0.01)]:
     print(f"{n} rows, τ = {tau:<4}  recovered in {recovered[n, tau]:.0%}")
 
 # %% [markdown]
-# Ten rows would do if each gave an equation. But the SVM gets only a demand: that the margin be *at least* that of $w^0$, and only from the rows that have slack. Such demands fix $w$ once they
+# Ten rows would do if each gave an equation. But a row with slack gives only a demand: that its margin be *at least* that of $w^0$. The other rows ask for less than $w^0$ gives them, so they cannot pin it down. The tight demands fix $w$ once they
 # hem it in from every side. With 20 rows that seldom happens, and with 80 nearly always. The slightest noise ends the exact recovery, though the figure showed that a slightly noisy oracle is still worth much.
 
 # %% [markdown]
