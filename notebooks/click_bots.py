@@ -54,8 +54,8 @@ chapter.show_own_runs()
 # ## Four kinds of bot
 #
 # Provodin et al. (2024, Appendix D) turn the last chapter's task into a classification. The data is still
-# generated. A visitor to a shop clicks, and then may **convert**, which means to buy: $y = 1$. The chance of that depends on one number $x$ between 0 and 1. Three visitors in ten are
-# bots, and the privileged feature marks them with $z = 1$. A person's score follows a sine wave, and a bot's is some other number $u$:
+# generated. A visitor to a shop clicks, and then may **convert**, which means to buy: $y = 1$. The chance of that depends on one number $x$, drawn uniformly between 0 and 1. Three visitors in ten are
+# bots, and the privileged feature marks them with $z = 1$. Each visitor has a score between $-1$ and 1, which sets that chance. A person's follows a sine wave, and a bot's is some other number $u$:
 #
 # $$
 # \begin{gathered}
@@ -64,7 +64,7 @@ chapter.show_own_runs()
 # \end{gathered}
 # $$
 #
-# The kinds of bot differ in $u$, which the paper calls $v$. The **deterministic** bot has $u = 1$, so it always converts. The **Bernoulli** and the **uniform** bot draw $u$ at random. The **cosine** bot follows a wave of its own.
+# The kinds of bot differ in $u$, which the paper calls $v$. The **deterministic** bot has $u = 1$, so it always converts. The **Bernoulli** bot draws $u$ from 0 and 1, and the **uniform** bot from anywhere between $-1$ and 1. The **cosine** bot follows a wave of its own.
 
 # %%
 import numpy as np
@@ -86,7 +86,7 @@ def visitors(bot, n, rng, share=0.3):
 # %% [markdown]
 # What we want to learn is the chance that a *person* converts, $(\sin 2\pi x + 1)/2$. We call it the **clean function**, and a model's **error** is its mean squared difference from that function.
 #
-# But a flexible model of $x$ that is fitted to $y$ converges to something else: the chance that *any* visitor converts. That is the mean of $y$ given $x$, a mixture of people and bots. Write $\bar u(x)$ for the mean of $u$ at $x$. Then
+# But a flexible model of $x$ that is fitted to $y$ converges to something else: the chance that *any* visitor converts. That is the mean of $y$ given $x$, or $\mathbb{E}[y \mid x]$. We call it the **mixture**, since it averages people and bots. Write $\bar u(x)$ for the mean of $u$ at $x$. Then
 #
 # $$
 # \begin{aligned}
@@ -103,7 +103,7 @@ def visitors(bot, n, rng, share=0.3):
 #
 # The integrals are easy, since $\sin^2$ and $\cos^2$ average $1/2$ over a period, while $\sin$ and $\sin \cdot \cos$ average 0.
 #
-# | Bot | $u$ | The integral | The error |
+# | Bot | $u$ | The integral | Closed form |
 # | --- | --- | --- | --- |
 # | deterministic | 1 | $1 + 1/2$ | 0.0338 |
 # | Bernoulli | 1 with probability 0.7, else 0 | $0.7^2 + 1/2$ | 0.0223 |
@@ -132,7 +132,7 @@ for name, mean_u in MEAN_U.items():
     print(f"{name:14} {error(mixture(mean_u)):.5f}")
 
 # %% [markdown]
-# The authors expect the deterministic bot to be harder than the uniform one for a network to "explain away", or blame on $z$, since it has no randomness. It does do the most harm.
+# The deterministic bot has no randomness, so the authors expect that a network will find its labels harder than the uniform bot's to "explain away", or blame on $z$. Its closed form is indeed the largest.
 # But in the limit only the *mean* of $u$ matters, and this bot's mean is furthest from what people do.
 #
 # Our studies use the package's generator and formulas. From the same random numbers, it should draw the same visitors as ours.
@@ -182,7 +182,7 @@ for name, probability in answers.items():
 #
 # ## Refitting the last layer
 #
-# From here on we use the authors' networks, and follow the notebook that they released. As in the last chapter, it does not keep a network's last layer. After training it freezes the features $\phi(x)$ and fits a new head to them, for TRAM and no-PI alike.
+# From here on we use the authors' networks, and follow the notebook that they released. It trains them with the squared error, though the labels are 0 and 1. As in the last chapter, it does not keep a network's last layer. After training it freezes the features $\phi(x)$ and fits a new head to them, for TRAM and no-PI alike.
 # We call this the **refit**. Here the new head is a logistic regression. It predicts $p_i = \sigma(w \cdot \phi(x_i) + b)$, where $\sigma$ is the sigmoid, and minimises
 #
 # $$
@@ -192,7 +192,7 @@ for name, probability in answers.items():
 # \end{gathered}
 # $$
 #
-# The **penalty** $\kappa$ is the price of large weights. In scikit-learn it is set by $C = 1 / \kappa$, and the notebook keeps the default, $C = 1$. No formula gives the minimum, but a few steps of Newton's method find it.
+# The **penalty** $\kappa$ is the price of large weights. In scikit-learn it is set by $C = 1 / \kappa$, and the notebook keeps the default. So the **released penalty** is $\kappa = 1$. No formula gives the minimum, but a few steps of Newton's method find it.
 
 # %%
 from scipy.special import expit as sigmoid
@@ -213,7 +213,7 @@ def refit(features, y, kappa):
 
 
 # %% [markdown]
-# To try it, we train the authors' no-PI network for 50 **epochs**, each of which is one step of the optimiser on all the rows. On its features, our head should agree with the one in our studies, which is scikit-learn's.
+# To try it, we train the authors' no-PI network on the same log for 50 **epochs**. For these networks, an epoch is one step of the optimiser on all the rows. On its features, our head should agree with the one in our studies, which is scikit-learn's.
 
 # %%
 from lupi.nets import Run, train
@@ -286,11 +286,11 @@ It keeps {min(kept):.0%} to {max(kept):.0%}, so again little of the head start c
 
 On the right of the figure, TRAM and no-PI are roughly the same, as the authors say. But the two share their rows and initial weights in each seed, so we can measure a difference that is too small to see.
 Averaged over all bots and sizes, TRAM leads by {pooled.gain("no_pi", "tram"):.4f}, where no-PI's error is
-{pooled.mean("no_pi").mean:.3f}. TRAM zeros has {pooled.gain("no_pi", "tram_zeros"):.4f} of that lead, and the left
+{pooled.mean("no_pi").mean:.3f}. TRAM zeros leads no-PI by {pooled.gain("no_pi", "tram_zeros"):.4f}, so most of that needs no $z$. The left
 panels suggest why: at 200 epochs, no-PI's error is still falling. The rest does come from $z$, since TRAM leads its
 placebo with shuffled $z$ by {pooled.gain("tram_shuffled", "tram"):.4f}.
 
-We count a difference below {ERROR_MARGIN} as none. TRAM's whole lead over no-PI is about as large as that margin, which is why the verdict on sample efficiency stays open.
+Our **margin of no difference** is {ERROR_MARGIN}: we count anything smaller as none. Averaged over the bots, TRAM's lead over no-PI is just below it. But the verdict on sample efficiency asks that of each kind of bot. The largest of those leads is too near the margin to tell, so the verdict stays open.
 """)
 
 # %% [markdown]
@@ -299,7 +299,7 @@ We count a difference below {ERROR_MARGIN} as none. TRAM's whole lead over no-PI
 # Is no-PI slow to learn good features, or is its refitted head slow to use them? Features that hold the sine wave only faintly need large weights, and the penalty forbids those. So, as in
 # [the last chapter](tram.ipynb#the-penalty-of-the-head), we keep the networks and weaken the penalty. In the figure, the released penalty is at the right end of each panel, and it gets weaker towards the left.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The lead over no-PI, averaged over epochs 10 to 100, against the penalty 1/C of the refitted head. The released notebook has a penalty of 1. Paired 95% intervals over 20 seeds of 2,500 rows."}, "image": {"alt": "Four panels, one for each kind of bot. In each, the lead of TRAM and its two placebos falls from between 0.01 and 0.02 at the released penalty to zero at the weakest."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The lead over no-PI, averaged over epochs 10 to 100, against the penalty κ of the refitted head. The released notebook has a penalty of 1. Paired 95% intervals over 20 seeds of 2,500 rows."}, "image": {"alt": "Four panels, one for each kind of bot. In each, the lead of TRAM and its two placebos falls from between 0.01 and 0.02 at the released penalty to zero at the weakest."}}
 by_penalty = while_training(penalised)
 page.draw_penalties(by_penalty)
 
@@ -316,19 +316,19 @@ trained = trained.groupby(["penalty", "seed", "arm"])[["mse"]].mean().reset_inde
 ends_at = {C: Scores(trained, "mse").where(penalty=1 / C) for C in (1, 100)}
 unrefitted = without_refit(by_penalty)
 Markdown(f"""
-As the penalty weakens, the head start all but disappears. The largest of the four is {max(lead_at[1]):.4f} at $C = 1$, {max(lead_at[100]):.4f} at $C = 100$ and {max(lead_at[10_000]):.4f} at $C = 10{{,}}000$.
+As the penalty weakens, the head start all but disappears. The largest of the four is {max(lead_at[1]):.4f} at $\\kappa = 1$, {max(lead_at[100]):.4f} at $\\kappa = 0.01$ and {max(lead_at[10_000]):.4f} at $\\kappa = 0.0001$.
 So no-PI's features were never far behind. The penalty kept its head from using them.
 
 The same goes for the small lead that is left after 200 epochs. Averaged over the four bots and over 100, 500 and 2,500 rows, it is
-{ends_at[1].gain("no_pi", "tram"):.4f} at $C = 1$ and {ends_at[100].gain("no_pi", "tram"):.4f} at $C = 100$. Weakening the penalty even does more for no-PI than switching to TRAM does: at $C = 100$, no-PI's error is {ends_at[100].mean("no_pi").mean:.4f}, below
-TRAM's {ends_at[1].mean("tram").mean:.4f} at $C = 1$.
+{ends_at[1].gain("no_pi", "tram"):.4f} at $\\kappa = 1$ and {ends_at[100].gain("no_pi", "tram"):.4f} at $\\kappa = 0.01$. Weakening the penalty even does more for no-PI than switching to TRAM does: at $\\kappa = 0.01$, no-PI's error is {ends_at[100].mean("no_pi").mean:.4f}, below
+TRAM's {ends_at[1].mean("tram").mean:.4f} at $\\kappa = 1$.
 
 What if there is no refit, and we keep the last layer that was trained along with each network? Then all the errors are far larger. Here is TRAM's lead in that case, over no-PI and over each placebo, averaged over epochs 10 to 100:
 
 {page.leads_of_tram(unrefitted)}
 
-So TRAM's faster start does not need the penalty, though for the cosine bot the interval includes zero. With the deterministic and the Bernoulli bot, part of the lead is lost when $z$ is replaced by zeros.
-Only with the Bernoulli bot does TRAM clearly lead both placebos, which is this book's test of a benefit that needs $z$.
+So with no refit, and hence no penalty, TRAM has a head start again, though for the cosine bot the interval includes zero. With the deterministic and the Bernoulli bot, part of the lead is lost when $z$ is replaced by zeros. For the uniform bot that interval just includes zero, which the rounding hides.
+Only with the Bernoulli bot does TRAM clearly lead both placebos, which is this book's test of **transfer**, a benefit that needs $z$.
 """)
 
 # %% [markdown]
@@ -356,7 +356,7 @@ The closed form lies inside {inside} of the 8 intervals for the error, and no me
 The closed form is a limit, and these fits have not quite reached it. Their distance
 always adds to the error, and the cross term varies with the training set.
 
-The verdict below asks that each distance lie within our margin of {ERROR_MARGIN}. That is the last chapter's rule, which we took over after seeing these distances. The largest passes narrowly.
+The verdict below asks that each distance, with its whole interval, lie within our margin of {ERROR_MARGIN}. That is the last chapter's rule, which we took over after seeing these distances. The largest passes narrowly.
 """)
 
 # %% [markdown]
@@ -370,7 +370,7 @@ The verdict below asks that each distance lie within our margin of {ERROR_MARGIN
 # | The deterministic bot | never buys, in words; $u = 1$, in the equation | $u = 1$ | $u = 1$ |
 # | The cosine case | a second type of user | | the same; we call it a bot too |
 # | Output in training | a sigmoid | linear, with squared error | as released, so the PI head's values are not confined to [0, 1] |
-# | The last layer | TRAM's is fitted to its frozen features | a logistic regression (C = 1) on the frozen features, for no-PI too | the same, solved to convergence; also other penalties, and no refit |
+# | The last layer | TRAM's is fitted to its frozen features | a logistic regression ($\kappa = 1$) on the frozen features, for no-PI too | the same, solved to convergence; also other penalties, and no refit |
 # | Rows in Figure 6's trained stage | 10,000 | 2,500: the size is set but not passed to the generator | both |
 # | Runs | | one for Figure 6, ten for Figure 7 | 20 at 2,500 rows, and 10 at other sizes |
 #

@@ -11,7 +11,7 @@
 #
 # **Can a model gain by imitating another, which saw features that it will never see?** Yes. In distillation, a **teacher** learns from privileged
 # features $z$, which are known in training only. A **student** then learns to imitate it from the regular features $x$. In two of the four experiments
-# of Lopez-Paz et al. (2016), the student is much more accurate than the same model without a teacher. That gain goes if the teacher is given $x$, or a shuffled $z$, in place of the true $z$.
+# of Lopez-Paz et al. (2016), the student is much more accurate than the same model without a teacher. That gain goes if the same teacher is given $x$, or a shuffled $z$, in place of the true $z$.
 #
 # This gain has three limits. It fades as the training rows grow in number, as those authors expected and Provodin et al. (2024) measured. It needs a teacher that is
 # simple, because it sees few columns or is made to pick a few. And in one of the two experiments, an ordinary model that picks a few columns of $x$ does
@@ -69,7 +69,7 @@ chapter.show_own_runs()
 #
 # ### The soft label
 #
-# The teacher gives each class a score, called a **logit**. The softmax turns the logits into probabilities, by taking their exponentials and dividing by the sum.
+# The teacher gives each class a number, called a **logit**. The softmax turns the logits into probabilities, by taking their exponentials and dividing by the sum.
 # For row $i$, the result is the **soft label**
 #
 # $$
@@ -102,14 +102,14 @@ for T in (0.5, 1, 5):
 # (1 - \lambda)\, \ell\big(y_i, f(x_i)\big) + \lambda\, \ell\big(s_i, f(x_i)\big).
 # $$
 #
-# The **imitation weight** $\lambda$ runs from 0, which is no-PI, to 1, where the student never sees a label. The loss $\ell$ is the cross-entropy. If $t$ is a target,
+# The **imitation weight** $\lambda$ runs from 0, which is no-PI, to 1, where the student never sees a label. The loss $\ell$ is the cross-entropy. If $t$ is a hard or a soft label,
 # and $p$ is the softmax of the student's logits $f(x)$, then
 #
 # $$
 # \ell\big(t, f(x)\big) = -\sum_k t_k \log p_k ,
 # $$
 #
-# where $k$ runs over the classes. This is linear in the target. So the two terms add up to one cross-entropy, against the **soft target**
+# where $k$ runs over the classes. This is linear in $t$. So the two terms add up to one cross-entropy, against the **soft target**
 #
 # $$
 # t_i = (1 - \lambda)\, y_i + \lambda\, s_i .
@@ -226,13 +226,14 @@ page.draw_log_odds(z_test[:500], {"no_pi": no_pi(shown), "student": student(show
 
 # %% [markdown]
 # The teacher has little to learn: its log-odds are $a z + b$, for one slope $a$ and one intercept $b$. Since $z$ is a linear function of $x$, the student can match them exactly.
-# So each soft label is an exact linear equation in the student's weights. There are 51 unknowns, a weight for each column and an intercept, and
+# So each soft label gives one exact linear equation in the student's weights: on this row, its log-odds must be the teacher's. There are 51 unknowns, a weight for each column and an intercept, and
 # 200 equations fix them. No-PI has only 200 signs to go by, some of them wrong, and many directions fit those equally well.
 #
 # ## The same in the package
 #
 # The results below come from the package `lupi`, which trains many networks at once. It should do just what our few lines do. We give it the same rows and the same start from zero, with $T = 2$ and
 # $\lambda = 0.7$ so that both have an effect. We stop after 50 epochs, since RMSprop magnifies rounding errors in a long run.
+# In the package, a `Recipe` is a network with its loss and optimiser, and a `Run` is one model's seed, inputs and targets.
 
 # %%
 import numpy as np
@@ -262,9 +263,10 @@ logit_gap = np.abs(in_package - plain(x_test).numpy()).max()
 print(f"the two students' logits differ by at most {logit_gap:.0e}")
 
 # %% [markdown]
-# [The library](../book/library.md) also has the method as an estimator, which takes scikit-learn models as teacher and student. Those are trained until they reach the minimum of their loss.
-# Such models take no soft targets, so we ask for the exact substitute: a copy of each row for each class, weighted by the class's share of the target.
-# If the estimator minimises our two-term loss, the gradient of that loss must be 0 at its student's weights.
+# [The library](../book/library.md) also has the method as an estimator, which takes scikit-learn models as teacher and student. They accept only hard labels, but weights on the rows can stand in for soft targets.
+# A row with the target (0.2, 0.8) is given twice: as class 0 with weight 0.2, and as class 1 with weight 0.8. That has the same cross-entropy.
+#
+# These models are trained to the minimum of their loss. So if the estimator's loss is our two-term loss, the gradient of ours must be 0 at its student's weights.
 
 # %%
 from sklearn.linear_model import LogisticRegression
@@ -292,7 +294,7 @@ print(f"the largest entry of the gradient is {largest_gradient:.0e}")
 # **records**, the stored tables of our full runs.
 #
 # The student's **gain** is its accuracy minus that of no-PI. We take that difference within each seed, where both models have the same rows, and then average it. The brackets hold the
-# 95% confidence interval of that average, which we call a **paired interval**.
+# 95% confidence interval of that average, which we call a **paired interval**. One hundredth of accuracy is a **point**, and we count a difference of less than a point as none.
 
 # %%
 for name in ("clean-labels", "clean-features", "relevant-features"):
@@ -307,7 +309,7 @@ Here are the mean test accuracies behind those gains, with the published values 
 
 {page.experiments_table(original)}
 
-The paper's conclusion holds: the student gains in experiments 1 and 3, and not in experiment 2. There the teacher is better because it sees the features without their noise.
+The paper's conclusion holds: the student gains in experiments 1 and 3, and not in experiment 2, where the difference is well under a point. There the teacher is better because it sees the features without their noise.
 The student has only the noisy ones, and no imitation can remove that noise.
 
 Two of our nine means miss the published value by more than 0.015. Our student in experiment 2 is
@@ -322,8 +324,8 @@ state the number of epochs. The script in its repository first had 100 epochs, w
 # Two readings come from the paper's text, which does not say whether the teacher is told *which* columns it was given. In the first, $z$ is just the three values. In the second, it is the whole row
 # with zeros in the other columns, so that the positions show.
 #
-# Two more come from the authors' script. It draws one set of columns for all training rows, and another for all test rows. And a line that it comments out takes
-# each row's three largest values. Both of these weigh the three values by the first three entries of $w$, and label a row by whether the sum is above its median.
+# Two more come from the authors' script. In the third, which is what the script runs, one set of columns is drawn for all training rows, and another for all test rows. In the fourth, a line that is commented out,
+# $z$ is each row's three largest values. Both of these weigh the three values by the first three entries of $w$, and label a row by whether the sum is above its median over the rows.
 
 # %% tags=["remove-input"]
 Markdown(f"""
@@ -332,15 +334,15 @@ Markdown(f"""
 Of our four readings, only the commented-out line matches all three published numbers. That suggests that it
 was the one run. But a match that is picked from four tries is no replication, so our verdict on those numbers stays open.
 
-The paper's point does not hang on it. In every reading that has a good teacher, the student cannot follow that teacher, and it takes no harm from trying.
-It neither gains nor loses as much as a **point**, which is one hundredth of accuracy.
+The paper's conclusion does not hang on it: a student takes no harm from a good teacher that it cannot follow. The last three readings have a good teacher, and their
+students neither gain nor lose as much as a point. Only in the first does the student lose more, and there the teacher is little better than a guess.
 """)
 
 # %% [markdown]
 # ## More rows
 #
 # Is the gain still there when rows are plentiful? Provodin et al. (2024) repeat experiments 1 and 3 with larger training sets, in their Tables 1
-# and 3. We follow their training, which [differs a little](#text-code-and-this-run) from that of Lopez-Paz et al., again with 100 seeds at every size.
+# and 3. We follow their training, with 100 seeds at every size. It [differs a little](#text-code-and-this-run) from that of Lopez-Paz et al., in its loss among other things, so the numbers at 200 rows are not quite those above.
 #
 # The figure shows test accuracy against the number of training rows. The gain is the height of the student's curve above that of no-PI. The hollow diamonds are the published values.
 
@@ -358,21 +360,21 @@ def gain(name, n, arm="student", over="no_pi"):
 
 
 Markdown(f"""
-**Table 1, clean labels.** Here $n$ is the number of training rows. Published values are in parentheses; the published table stops at 2,000 rows.
+**Their Table 1: experiment 1, clean labels.** Here $n$ is the number of training rows. Published values are in parentheses; the published table stops at 2,000 rows.
 
 {page.sizes_table(growing, first)}
 
-**Table 3, relevant features.**
+**Their Table 3: experiment 3, relevant features.**
 
 {page.sizes_table(growing, third)}
 
-The gain fades in both tables. The reason is the **ceiling**, the accuracy of the best possible rule on $x$, which no student can pass. With clean labels it is about {ceiling:.3f}, since noise flips some labels.
+The gain fades in both tables. No student can pass the **ceiling**, the accuracy of the best possible rule on $x$. In experiment 1 it is about {ceiling:.3f}, since noise flips some labels: what is clean there is the teacher's $z$, and not $y$.
 The student is there from the start, and no-PI arrives later. So the gain falls from {points(gain(first, 200).mean)} points at 200 rows to {points(gain(first, 2000).mean)} at 2,000.
 
 Read the other way, $z$ is worth more than a tenfold increase in rows, since the student with 200 rows is ahead of no-PI with 2,000. Provodin et al. accept the gain with few rows. They
 object that so exact a $z$ is improbable in practice, and [adding noise to it](introduction.ipynb#two-things-that-this-does-not-show) does wear the gain away.
 
-With relevant features the labels have no noise, so the ceiling is 1. The curves meet below it, because this training stops before the models have converged.
+In experiment 3 the labels have no noise, so the ceiling is 1. The curves meet below it, because this training stops before the models have converged.
 At 5,000 rows, a tuned logistic regression on $x$, the L2 model of the next section, reaches {growing.mean("logistic_l2", experiment=third, n=5000).mean:.3f}.
 """)
 
@@ -420,7 +422,7 @@ In experiment 1 all fifty columns matter, and no ordinary model that we tried co
 # We try that with two teachers. The first is the same linear layer as before, which has no penalty. The second is a logistic
 # regression with a tuned L1 penalty. It has two placebos of its own: the same L1 teacher with $z$ shuffled, and with $z$ left out. Each row of the figure is the student of one teacher.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain over no-PI of students whose teachers see x, at 200 rows. The top row, for comparison, is the student of the teacher on z alone. The bars are paired 95% intervals over 100 seeds; most are narrower than the dots."}, "image": {"alt": "Two dot plots. The student of an unpenalised teacher on x and z gains nothing. With an L1 teacher it gains about 0.07 in both experiments. The two placebos of that teacher gain nothing with clean labels, and just as much with relevant features."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain over no-PI of students whose teachers see x, at 200 rows. The top row, for comparison, is the student of the teacher on z alone. The bars are paired 95% intervals over 100 seeds."}, "image": {"alt": "Two dot plots. The student of an unpenalised teacher on x and z gains nothing. With an L1 teacher it gains about 0.07 in both experiments. The two placebos of that teacher gain nothing with clean labels, and just as much with relevant features."}}
 arms = ["student", "student_xz", "student_sparse", "shuffled_sparse", "self_sparse"]
 page.draw_gains(controls, arms)
 
@@ -439,7 +441,7 @@ In both experiments $z$ is a linear function of $x$. So a linear teacher on $(x,
 [A later chapter](appendix_a.ipynb#the-same-for-logistic-regression), on Appendix A of Provodin et al., proves more for models that are trained to the minimum of the cross-entropy. Whatever $z$ is,
 a logistic teacher that sees $x$ and has no penalty leaves its student exactly where no-PI is.
 
-**With an L1 penalty, the gain is back.** The student gains {points(sparse_gain(first).mean)} points in experiment 1, and {points(sparse_gain(third).mean)} in experiment 3. In experiment 1 the
+**With an L1 penalty, most of the gain is back.** The student gains {points(sparse_gain(first).mean)} points in experiment 1, and {points(sparse_gain(third).mean)} in experiment 3. In experiment 1 the
 penalty lets the teacher lean on the one column of $z$, in place of fifty of $x$. That needs the true $z$: the two placebos gain only
 {points(sparse_gain(first, "shuffled_sparse").mean)} and {points(sparse_gain(first, "self_sparse").mean)} points. In experiment 3 the placebos gain as much as
 the student. The three columns of $z$ are in $x$ already, and the penalty finds them there.
@@ -470,12 +472,12 @@ Lopez-Paz et al. name: a teacher of small **capacity**, which means that it choo
 # | causal, same law | $x$, then the cluster, then $y$ | the same; Bayes' rule gives the chance of each cluster for a given $x$ |
 # | causal, independent rule | the cluster, then $x$, then $y$ | a linear rule on $x$, with noise, whose direction is drawn without regard to the clusters |
 #
-# To test the first prediction, we let $z$ be the row's **cluster**, which describes how $x$ is spread. For the second, $z$ is the **score**: the one linear function of $x$ on
+# To test the first prediction, we let $z$ say which **cluster** the row belongs to, which describes how $x$ is spread. For the second, $z$ is the **score**: the one linear function of $x$ on
 # which the probability of $y$ depends. Sizes and training are those of Lopez-Paz's four experiments, and we try two imitation weights.
 #
 # The figure has a panel for each kind of $z$, and a row for each generator. Here we measure the gain over the best of no-PI and the two placebos.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The student's accuracy minus that of the best of no-PI, self-distillation and shuffled z. A filled dot is a student that learns from the teacher alone, and a hollow dot one that gives half its weight to the labels. The paired 95% intervals over 100 generated problems are narrower than the dots."}, "image": {"alt": "Two dot plots. With the cluster as z, the student gains equally under the anticausal generator and the causal one with the same law, and gains nothing or loses under the causal one with an independent rule. With the score as z it gains under all three."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The student's accuracy minus that of the best of no-PI, self-distillation and shuffled z. A filled dot is a student that learns from the teacher alone, and a hollow dot one that gives half its weight to the labels. The bars are paired 95% intervals over 100 seeds; most are narrower than the dots."}, "image": {"alt": "Two dot plots. With the cluster as z, the student gains equally under the anticausal generator and the causal one with the same law, and gains nothing or loses under the causal one with an independent rule. With the score as z it gains under all three."}}
 page.draw_causal_gains(causal)
 
 # %% tags=["remove-input"]
@@ -483,7 +485,7 @@ by_cluster = {name: benefit(causal, name, "cluster") for name in page.DIRECTIONS
 tied = Scores(causal, "accuracy").where(direction="anticausal", role="cluster")
 Markdown(f"""
 Both predictions hold. In the anticausal problem, a student who is taught the cluster gains {points(by_cluster["anticausal"].mean)} points at $\\lambda = 1$, and {points(benefit(causal, "anticausal", "cluster", 0.5).mean)} at $\\lambda = 0.5$. In the causal problem with an
-independent rule, it loses {points(-by_cluster["causal-independent"].mean)} points at $\\lambda = 1$, and gains next to nothing at $\\lambda = 0.5$. The score helps under all three generators.
+independent rule, it loses {points(-by_cluster["causal-independent"].mean)} points at $\\lambda = 1$, and gains next to nothing at $\\lambda = 0.5$. There the cluster is no guide to $y$, so a student who listens only to its teacher is misled. The score helps under all three generators.
 
 The middle row shows what the authors' assumption is for. That problem is causal, and the cluster is worth {points(by_cluster["causal-same-law"].mean)} points
 all the same. A learner sees rows, and cannot tell in which order their parts were drawn. So the direction of cause matters only
@@ -506,7 +508,7 @@ One caution. In the anticausal problem, a tuned L2 logistic regression without $
 # | Test rows | 10,000 in the text; 1,000 in the code | 1,000 in the code | 10,000 |
 # | Experiment 4 | the text and the code differ | not run | four readings |
 #
-# Both scripts standardise $x$ and $z$, which gives each column a mean of 0 and a standard deviation of 1 on the training rows. So do our full runs. They also start from random weights, where the run by hand starts from zero.
+# Both scripts standardise $x$ and $z$, which gives each column a mean of 0 and a standard deviation of 1 on the training rows. So do our full runs. Those also start from random weights, where the run by hand starts from zero.
 #
 # One more difference matters if you change the temperature in `settings`. Our full runs multiply the teacher's term of the loss by $T^2$, so a higher temperature also gives the teacher more weight against the labels.
 # The method as written above does not, and nor does the estimator. At $T = 1$ the two are the same.

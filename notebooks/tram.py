@@ -10,8 +10,8 @@
 # # TRAM and TRAM zeros
 #
 # **If $z$ marks the training labels that are unreliable, can a network use it to learn the true function?** TRAM is a network that is built to use such a $z$.
-# On one small generated task, the model that it deploys does not: it ends at the same function as **no-PI**, the same network trained without this
-# privileged information (PI). TRAM gets there sooner, but it does so too when it is fed zeros in place of $z$. Those two findings are Provodin et al.'s.
+# On one small generated task, the model that it deploys does not: it ends at the same function as **no-PI**, a network of the same shape that is trained without this
+# privileged information (PI). TRAM gets there sooner, but it is nearly as fast when it is fed zeros in place of $z$. Those two findings are Provodin et al.'s.
 #
 # We add that the head start depends on how the network's last layer is fitted. Provodin et al.'s code fits that layer again after training, with a penalty on large weights, and with a weaker penalty the head start goes.
 # If the layer is not fitted again at all, TRAM is ahead once more, and then $z$ does contribute. And the true function can be had after all, by asking the part of the network that sees $z$ what a reliable label would have been.
@@ -84,7 +84,9 @@ chapter.show_own_runs()
 #
 # TRAM stands for "transfer and marginalize". Its network has three parts. Some hidden layers $\phi$ turn $x$ into **features**. On top of them sit two **heads**, small
 # models that each predict $y$. The **PI head** $g$ sees the features and $z$, and it alone trains the features. The **no-PI head** $f$ sees only the
-# features, and has to take them as they are. It needs no $z$, so it is the one that is deployed. With a loss $\ell$, here the squared error,
+# features, and has to take them as they are. It needs no $z$, so it is the one that is deployed. It is not the model that we call no-PI, which has no PI head, and whose one head trains its features.
+#
+# With a loss $\ell$, here the squared error, TRAM's two steps are
 #
 # $$
 # \begin{aligned}
@@ -169,7 +171,8 @@ page.draw_heads(rows, *(curve.numpy() for curve in (grid, deployed, at_0, at_1))
 # The PI head has understood the data: a sine wave for the careful annotator, and nothing for the careless
 # one. The no-PI head is fitted to all labels without knowing which is which, so it draws their average.
 #
-# Is this the TRAM of [the library](../book/library.md)? We take the network that its estimator trains, and copy the initial weights into ours. After 30 epochs each, both heads should give the same outputs.
+# Is this the TRAM of [the library](../book/library.md)? We take the network that its estimator trains, and copy the initial weights into ours. After 30 epochs each, the two networks should give the same outputs from both heads.
+# A `Recipe` is a network with its loss and optimiser, and a `Run` is one model's seed, inputs and targets.
 
 # %%
 from lupi.nets import MLP, Adam, Recipe, Run, squared_error, train
@@ -197,7 +200,7 @@ print(f"largest difference between the two networks: {network_gap:.0e}")
 # \sum_i \big(y_i - w \cdot \phi(x_i)\big)^2 + \kappa \sum_{j > 1} w_j^2 .
 # $$
 #
-# The **penalty** $\kappa$ is the price of large weights, and the notebook has $\kappa = 0.5$. There is no intercept, and the first feature's weight goes unpenalised. Setting the gradient to zero gives a linear system, which we solve.
+# The **penalty** $\kappa$ is the price of large weights, and the notebook has $\kappa = 0.5$, which we call the **released penalty**. There is no intercept, and the first feature's weight goes unpenalised. Setting the gradient to zero gives a linear system, which we solve.
 
 # %%
 from lupi.replication.studies.sharing_arms import fit_head
@@ -251,7 +254,7 @@ Here are the errors themselves. Each is our mean with its interval, and then the
 {page.beside_published(curves)}
 
 The published lead at 10 epochs is {published_lead:.3f}. Ours is {lead.mean:.3f}, so about
-{lead.mean / published_lead:.0%} of it survives averaging. Ten steps in, the error depends greatly on the
+{lead.mean / published_lead:.0%} of it survives averaging. After only 10 epochs, the error depends greatly on the
 initial weights, and TRAM is behind in {(leads < 0).sum()} of our 50 seeds.
 
 Provodin et al.'s notebook draws fresh weights for each model, which adds more luck. To imitate that, we can compare no-PI from one seed with TRAM from another.
@@ -259,7 +262,7 @@ Of all such pairs, {np.mean(unpaired >= published_lead):.0%} show a lead as larg
 """)
 
 # %% [markdown]
-# The published errors at 200 epochs are below the closed form of 0.045, and below those of our 50 seeds. Does our
+# The published errors at 200 epochs are below the closed form of 0.045, and no-PI's is below that of every one of our 50 seeds. Does our
 # code differ from theirs? Their notebook fixes NumPy's seed at 42, so we can draw its very training set and give
 # it to our no-PI.
 
@@ -280,14 +283,14 @@ on_theirs = np.mean((predict(test_x) - np.sin(2 * np.pi * test_x[:, 0])) ** 2)
 print(f"error of no-PI: {on_theirs:.3f}")
 
 # %% [markdown]
-# On those rows, our no-PI comes within 0.002 of the published error. So the difference lies in the training set, which happens to be a mild one.
+# On those rows, our no-PI comes within 0.002 of the published error. So the difference lies in the training set, whose corrupted labels happen to do less harm than usual.
 #
 # ## Epochs and rows
 #
 # The authors do not rest their case on that one run. Their Figure 3 averages ten runs, and asks two questions. Does TRAM need fewer epochs? And does it need fewer rows, that is, is it more **sample efficient**?
 # They add an **uncorrupted** model, which is no-PI trained only on the rows with $z = 0$. We add two placebos: TRAM zeros, and TRAM with the values of $z$ shuffled among the rows.
 #
-# In the figure, lower is better, and the dotted line is the closed form. A model that needs fewer epochs reaches that line sooner in the left panel. One that needs fewer rows lies lower in the right panel.
+# In the figure, lower is better, and the dotted line is the closed form, the error of $\mathbb{E}[y \mid x]$. A model that needs fewer epochs reaches that line sooner in the left panel. One that needs fewer rows lies lower in the right panel.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin et al.'s Figure 3, with placebos. Left: 2,500 rows, 50 seeds. Right: 200 epochs, 20 seeds (50 at 2,500 rows). The bands are 95% intervals of each mean; those of differences within a seed are much narrower. TRAM and its two placebos lie on one another."}, "image": {"alt": "Two panels of error. Against epochs, TRAM and its two placebos reach the level of 0.045 after 30 epochs and no-PI after 70. Against rows, all four stay near that level. The uncorrupted model is near zero in both."}}
 page.draw_epochs_and_rows(curves, final)
@@ -302,7 +305,7 @@ So about {1 - from_z.mean / head_start.mean:.0%} of the head start has nothing t
 the architecture, in which the main difference from no-PI is the PI head's extra layer. They suggest that this helps a network that is still underfitted, one that has not yet trained long enough to follow its data.
 
 With few rows, TRAM keeps a small lead after 200 epochs: {final.gain("no_pi", "tram", n=100):.4f} at 100 rows. Is that worth having?
-We count a difference below {claims.ERROR_MARGIN}, under a twentieth of the closed form, as none, and call this our **margin**. The lead at 100 rows
+We count a difference below {claims.ERROR_MARGIN}, under a twentieth of the closed form, as none, and call this our **margin of no difference**. The lead at 100 rows
 is above zero, and may be above the margin, though the average over all sizes is below it. But again $z$ has little to do with it, since TRAM zeros leads no-PI by
 {final.gain("no_pi", "tram_zeros", n=100):.4f}.
 """)
@@ -329,18 +332,18 @@ untrained = penalised.mean("no_pi", n=2500, epochs=0, penalty=0.0001)
 few_rows = penalised.where(n=100, epochs=200, penalty=weak).gain("no_pi", "tram")
 unrefitted = claims.without_refit(by_penalty)
 Markdown(f"""
-The lead does vanish. It is {lead_at[released]:.4f} at the released penalty, {lead_at[5]:.4f} at ten times that, and {lead_at[weak]:.4f} at
+The head start does vanish. It falls from {lead_at[5]:.4f} at $\\kappa = 5$ to {lead_at[released]:.4f} at the released penalty, and to {lead_at[weak]:.4f} at
 $\\kappa = {weak}$. So no-PI's early features hold the sine wave as well as TRAM's do, only more faintly. In fact, the features of a network that has
-*not been trained at all* reach an error of {untrained.mean:.3f} at $\\kappa = 0.0001$. With a weak penalty, then, there is no room left for a lead.
+*not been trained at all* reach an error of {untrained.mean:.3f} at $\\kappa = 0.0001$. That is already near the closed form, so a weak penalty leaves little room for a lead.
 The published lead needs both the architecture, as Provodin et al. say, and the penalty. The lead with 100 rows shrinks too, to {few_rows:.4f} at $\\kappa = {weak}$.
 
 What if there is no refit? Equation 6 of Provodin et al.'s paper fits TRAM's head to frozen features, but their text mentions no penalty, and no refit of no-PI.
 So we also scored the last layer that is trained along with each network, as in our first example. Those errors are far larger: over epochs 10 to
 100, no-PI averages {unrefitted.mean("no_pi").mean:.3f}, against {by_penalty.mean("no_pi", penalty=released).mean:.3f} with the refit.
 
-But without the refit, TRAM leads no-PI by {unrefitted.gain("no_pi", "tram"):.4f}. It also leads both of its placebos: TRAM zeros by
+But without the refit, and over the same epochs, TRAM leads no-PI by {unrefitted.gain("no_pi", "tram"):.4f}. It also leads both of its placebos: TRAM zeros by
 {unrefitted.gain("tram_zeros", "tram"):.4f}, and TRAM with shuffled $z$ by {unrefitted.gain("tram_shuffled", "tram"):.4f}. To beat no-PI and every placebo is this book's test of **transfer**, a benefit that needs $z$.
-So this result speaks for Collier et al. The benefit is one of speed, and much smaller than what the refit brings. Having seen it, we do not call TRAM's faster convergence explained by the penalty.
+So this result speaks for Collier et al. The benefit is one of speed, and much smaller than what the refit brings. But it shows that TRAM can be faster where there is no penalty at all. Having seen it, we give the faster convergence the verdict *reproduced*, and not *explained* by the penalty.
 """)
 
 # %% [markdown]
@@ -369,7 +372,7 @@ Markdown(page.error_parts(final))
 # fit that is flatter than the mean and negative for a steeper one, so it varies with the training set. With
 # 10,000 rows, the closed form lies inside the interval of either model's error.
 #
-# The distance also bears on what Collier et al. claim. As Provodin et al. quote them, they claim a near-perfect fit to the *mean of $y$ given $x$*, and not to the clean function, and a worse fit without $z$. TRAM does reach
+# The distance also bears on what Collier et al. claim. In the words that Provodin et al. quote, the claim is of a near-perfect fit with $z$, and a worse one without. The fit is to the *mean of $y$ given $x$*, and not to the clean function. TRAM does reach
 # that mean. But so do no-PI, a little less closely, and TRAM zeros, neither of which has seen $z$. The differences are far below our margin, and we
 # do not know how long Collier et al. trained. So our verdict on their comparison stays open.
 #
@@ -414,7 +417,7 @@ where marginalisation won when we knew how $z$ depends on $x$.
 # In that table, one use of TRAM ends far below the closed form. The PI head, asked at $z = 0$, recovers the clean function, and
 # with a shuffled $z$ it does not. So $z$ does explain the bad labels away. The no-PI head then puts them back, because it is fitted to all of them.
 #
-# The idea of asking at $z = 0$ is not new: Provodin et al.'s notebook tries it on a linear model, under the name of zero imputation. The library's estimator lets you ask either head.
+# The idea of asking at $z = 0$ is not new: Provodin et al.'s notebook tries it on a linear model, under the name of zero imputation. The library's estimator lets you ask either head. It trains on small batches, so one of its epochs is many steps.
 # We score both in two ways: against the clean function, and against new labels from the same two annotators.
 
 # %%
@@ -432,8 +435,8 @@ for name, p in heads.items():
     print(f"{name:12}{scored[name][0]:.3f}  {scored[name][1]:.3f}")
 
 # %% [markdown]
-# Each head wins one of the two comparisons. So the PI head does not break the **ceiling** of [the first chapter](introduction.ipynb), the score of the best possible rule on $x$. It answers another question, and is *worse* at
-# predicting new labels. To exploit it, you must know three things that the data will not tell you.
+# Each head wins one of the two comparisons. [The first chapter](introduction.ipynb) says that no use of $z$ can pass the **ceiling**, the score of the best possible rule on $x$. That still holds. For new labels the best rule is the mean of $y$ given $x$, and the PI head is *worse* at
+# predicting them. It answers another question. To exploit it, you must know three things that the data will not tell you.
 #
 # 1. **That you want the clean function**, and not the labels as they will arrive. A test set whose labels are
 #    corrupted in the same way will rank the right model last.
@@ -481,7 +484,7 @@ chapter.verdicts()
 #
 # ### 1. Take TRAM apart
 #
-# Train `TwoHeads` on 500 of the rows in three ways: as it is, with zeros in place of $z$, and without the `detach`. Each time, measure the height of the wave that the no-PI head draws, and
+# Train `TwoHeads` on 500 of the rows in three ways: as it is, with zeros in place of $z$, and without the `detach`. Each time, measure the height, or amplitude, of the wave that the no-PI head draws, and
 # of the one that the PI head draws at $z = 0$. The clean function has height 1. Predict first: which of the six heights are near 1?
 
 # %% [markdown]
