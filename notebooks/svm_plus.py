@@ -10,7 +10,7 @@
 # # SVM+
 #
 # **Does SVM+ learn from fewer rows than an ordinary support vector machine (SVM)?** SVM+ uses privileged features $z$, which are known in training only, to decide
-# which training rows it may get wrong. On Momeni and Tatwawadi's three data sets it beats the SVM of their scripts, but it does so with random numbers for $z$ too.
+# which training rows it may get wrong. On the three data sets of Momeni and Tatwawadi's report, it beats the SVM of their scripts, but it does so with random numbers for $z$ too.
 # That SVM tolerates no training error at all. Against the usual SVM, which does, and averaged over the sizes of the training set, the advantage is gone.
 # We also try the handwritten digits with which Vapnik and Vashist began the field, with a protocol of our own. There the error rate of SVM+ is half a percentage point
 # lower than the SVM's, and most of that stays when $z$ is shuffled among the rows.
@@ -75,7 +75,7 @@ chapter.show_own_runs()
 # The first term keeps $w$ small, which keeps the band between $f = -1$ and $f = 1$ wide. This is the **soft-margin** SVM, and the usual one.
 # The **hard-margin** SVM allows no slack, as if $C$ were infinite. It has to fit every training row, however noisy.
 #
-# The slacks are $n$ more unknowns, one for each training row. [The theory chapter](theory.ipynb) shows that learning can be much faster if an oracle tells us
+# With $n$ training rows, the slacks are $n$ more unknowns. [The theory chapter](theory.ipynb) shows that learning can be much faster if an oracle tells us
 # the slacks of the best rule. SVM+ (Vapnik and Vashist, 2009) has no oracle, so it *predicts* the slacks from $z$. It does so with
 # a **correcting function** $\xi(z) = w^* \cdot z + b^*$, which is fitted together with $f$:
 #
@@ -129,12 +129,12 @@ slacks = model.correcting_function(z)
 # %% [markdown]
 # The figure shows the same 60 rows twice: on the left at their $x$, and on the right at their $z$.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "SVM+ on 60 generated rows. Left: the decision boundary, with dotted lines where f is 1 and −1. The larger a row's marker, the more slack it is allowed. Right: the correcting function, which is darker where it allows more slack."}, "image": {"alt": "Left: two overlapping classes and a diagonal boundary, with large markers on the wrong side. Right: contours of the correcting function, which is near zero in the lower left and rises toward the upper right, where the error pushed rows toward the wrong class."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "SVM+ on 60 generated rows. Left: the decision boundary, with dotted lines where f is 1 and −1. The larger a row's marker, the more slack it is allowed. Right: the correcting function, which is darker where it allows more slack. It must be 0 or more only at the training rows, and dips below 0 between them."}, "image": {"alt": "Left: two overlapping classes and a diagonal boundary, with large markers on the wrong side. Right: contours of the correcting function, which is near zero in the lower left and rises toward the upper right, where the error pushed rows toward the wrong class."}}
 page.draw_correcting_function(model, x, z, y)
 
 # %% [markdown]
 # Rows that were pushed far get much slack, whatever their class, and the others get almost none. Does that give a
-# better boundary? One data set cannot say, so we draw 200, of 20 rows each, and keep the settings as they are.
+# better boundary? One data set cannot say, so we draw 200, of 20 rows each, and test each fit on 5,000 new rows. The settings stay as they are.
 #
 # SVM+ has three rivals. The first is the soft-margin SVM. It is the same model without privileged information, which this book calls **no-PI**.
 # The second is a **placebo**: SVM+ itself, with the rows of $z$ shuffled, so that they say nothing about the rows that they are given to.
@@ -162,7 +162,7 @@ for name, error_rates in wrong.items():
     print(f"{name:17} test error {interval(error_rates)}")
 
 # %% [markdown]
-# It does. A model's **lead** over another is how much lower its test error is, and a **point** is one hundredth of the error rate. SVM+ leads the SVM by about two points,
+# SVM+ does find a better boundary. A model's **lead** over another is how much lower its test error is, and a **point** is one hundredth of the error rate. SVM+ leads the SVM by about two points,
 # while its placebo does worse than the SVM. So $z$ can improve an SVM, when it says how hard each row is. We built this $z$ to say just that.
 #
 # But the nearer mean does as well with no $z$. These twenty rows already held enough for a better boundary, and what $z$ has mended is the SVM's poor use of them.
@@ -173,17 +173,26 @@ for name, error_rates in wrong.items():
 # says how hard the constraint presses on the solution. It is 0 if the constraint holds with room to spare. The dual is a problem in the multipliers alone,
 # and has the same optimal value as the primal.
 #
-# Row $i$ has two multipliers: $\alpha_i$ for the constraint on its margin, and $\beta_i$ for $\xi(z_i) \ge 0$. Subtract each constraint's surplus, times its multiplier,
-# from the objective. This gives the *Lagrangian*. Setting its derivatives in $w$, $w^*$, $b$ and $b^*$ to zero gives
+# Row $i$ has two multipliers: $\alpha_i$ for the constraint on its margin, and $\beta_i$ for $\xi(z_i) \ge 0$. Subtract each constraint's left side minus its right, times its multiplier,
+# from the objective. This gives the *Lagrangian*:
+#
+# $$
+# \begin{aligned}
+# &\tfrac12 \lVert w \rVert^2 + \tfrac{\gamma}{2} \lVert w^* \rVert^2 - \sum_i \delta_i\, \xi(z_i) \\
+# &\quad + \sum_i \alpha_i \big(1 - y_i f(x_i)\big) ,
+# \end{aligned}
+# $$
+#
+# where $\delta_i$ is short for $\alpha_i + \beta_i - C$. Setting its derivatives in $w$, $w^*$, $b$ and $b^*$ to zero gives
 #
 # $$
 # \begin{aligned}
 # w &= \sum_i \alpha_i y_i x_i, & \sum_i \alpha_i y_i &= 0, \\
-# \gamma w^* &= \sum_i \delta_i z_i, & \sum_i \delta_i &= 0,
+# \gamma w^* &= \sum_i \delta_i z_i, & \sum_i \delta_i &= 0 .
 # \end{aligned}
 # $$
 #
-# where $\delta_i$ is short for $\alpha_i + \beta_i - C$. Only rows with $\alpha_i > 0$ enter $w$. They are the **support vectors**.
+# Only rows with $\alpha_i > 0$ enter $w$. They are the **support vectors**.
 #
 # When we put these back into the Lagrangian, the rows appear only in dot products. So we may replace those of $x$ by a kernel's values $K_{ij}$, and those of $z$ by another's, $K^*_{ij}$.
 # The dual is
@@ -195,7 +204,7 @@ for name, error_rates in wrong.items():
 # \end{aligned}
 # $$
 #
-# subject to the two sums above being 0. An ordinary SVM has $\delta_i = 0$ for every
+# subject to $\sum_i \alpha_i y_i = 0$ and $\sum_i \delta_i = 0$. In an ordinary SVM each slack is an unknown of its own, and the derivative in it gives $\delta_i = 0$ for every
 # row, so that no $\alpha_i$ can exceed $C$. In SVM+ it can, at the price of the last term. Here is the dual in cvxpy.
 
 # %%
@@ -244,7 +253,7 @@ def gaussian(training):
 # The intercept $b$ is easy to get wrong. In an SVM, a support vector with $\alpha_i < C$ has a margin of exactly 1, and that
 # gives $b$. In SVM+, a support vector's margin is $1 - \xi(z_i)$, so $b$ depends on the correcting function, and we must find $b$ and $b^*$ together.
 #
-# Leave both intercepts out, and let $r_i$ be the amount by which row $i$'s margin plus its slack then falls short of 1. At a support vector the intercepts make up exactly that, so $r_i = b^* + y_i b$.
+# Leave both intercepts out, and let $r_i$ be the amount by which row $i$'s margin plus its slack then falls short of 1. At a support vector the constraint holds with equality, so the intercepts make up exactly that: $r_i = b^* + y_i b$.
 # Average these equations with the weights $\alpha_i$. Since $\sum_i \alpha_i y_i = 0$, the term in $b$ drops out, and leaves $b^*$. Multiplying them by $y_i$ first leaves $b$.
 
 
@@ -281,7 +290,7 @@ for name, kernel in {"linear": linear, "rbf": gaussian}.items():
 # claimed. And the reference solver, which solves the primal, should find the same $w$, $b$ and objective.
 
 # %%
-support = model.alpha_[0] > 1e-6
+support = model.alpha_[0] > 1e-6  # two classes make one problem, hence [0]
 margins = y * model.decision_function(x)
 gap = abs(margins + slacks - 1)[support].max()
 print(f"y f(x) + ξ(z) − 1 at support vectors: {gap:.0e}")
@@ -300,12 +309,12 @@ for solved in (model, slow):
 #
 # **As $\gamma \to \infty$**, any $w^*$ but 0 becomes too dear, so the correcting function must be constant. Every row gets the same slack $\xi$, and
 # is asked for a margin of $1 - \xi$. If the classes can be separated, that is the hard-margin SVM,
-# with $f$ scaled by $1 - \xi$. The scale changes no prediction.
+# with $f$ scaled by $1 - \xi$. The scale changes no prediction. Exercise 3 asks what happens if they cannot be separated.
 #
 # **As $\gamma \to 0$**, the correcting function may bend as it likes. With a Gaussian kernel, and no two $z_i$ the same, it can then take any value at
 # each row. The slacks are free again, and that is the soft-margin SVM.
 #
-# So $\gamma$ moves SVM+ from one SVM to the other, *whatever $z$ is*. If the soft margin is the better of the two,
+# Under these conditions, $\gamma$ moves SVM+ from one SVM to the other, *whether or not $z$ means anything*. If the soft margin is the better of the two,
 # SVM+ can beat the hard margin with no help from $z$. Keep that in mind for the experiment.
 #
 # ## The learning curves
@@ -331,7 +340,7 @@ for solved in (model, slow):
 #
 # We repeat everything with 20 **seeds**. A seed draws a training set of each size, which all the arms share. In the figure, a lower curve is better. If $z$ helps, SVM+ should lie below the soft margin and below both placebos.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The experiment of Momeni and Tatwawadi's Figures 1 to 3, with the released Gaussian kernels, and with our soft-margin SVM and placebos. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Three panels of test error against training rows. The hard-margin SVM stays above the others as rows are added. SVM+ and its placebos run together. The soft-margin SVM is with them on Ring, and below them on Ionosphere and Wine."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The experiment of Momeni and Tatwawadi's Figures 1 to 3, with the released Gaussian kernels, and with our soft-margin SVM and placebos. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Three panels of test error against training rows. The hard-margin SVM stays above the others as rows are added. On Ring the others run together. On Ionosphere and Wine, the soft-margin SVM and the placebo with random z lie below SVM+."}}
 arms = ["hard_margin", "svm", "svm_plus", "plus_shuffled", "plus_random"]
 page.draw_curves(errors.where(kernel="rbf"), TASKS, arms, columns=3)
 
@@ -357,7 +366,7 @@ Here is that lead over every rival, on every set. A positive number favours SVM+
 {page.leads_table(areas.where(kernel="rbf"), ["hard_margin", *controls])}
 
 The first row agrees with the report: the curve of SVM+ lies lower than that of the released SVM. The other rows say where that lead comes from. A soft margin ties with
-SVM+ on Ring and beats it on the other two sets. And SVM+ does no worse when its $z$ is shuffled or replaced by random numbers. So it owes its lead to allowing slack, and not to $z$.
+SVM+ on Ring and beats it on the other two sets. And SVM+ does no worse, and in places better, when its $z$ is shuffled or replaced by random numbers. So it owes its lead to allowing slack, and not to $z$.
 
 Serra-Toro et al. (2014) tried random features as $z$ before us. As Provodin et al. report it, they got the results of an
 ordinary SVM.
@@ -389,7 +398,7 @@ and a slack of 1 for every row. We say that the fit has **collapsed**, since it 
 
 At the largest sizes, the tuned model has collapsed in {collapsed["ionosphere"]:.0%} of the runs
 on Ionosphere, {collapsed["ring"]:.0%} on Ring and {collapsed["wine"]:.0%} on Wine. `SVMPlus` warns when that happens, and
-predicts the larger class. On Wine the real $z$ does lead shuffled $z$, and there it puts the collapse off.
+predicts the larger class. Only on Wine does SVM+ clearly lead its placebo with shuffled $z$: there the true $z$ delays the collapse.
 """)
 
 # %% [markdown]
@@ -398,7 +407,7 @@ predicts the larger class. On Wine the real $z$ does lead shuffled $z$, and ther
 # Momeni and Tatwawadi found SVM+ sensitive to its settings. To see how much, we go back to Gaussian kernels, and fit every pair of $C$ and $\gamma$ from a wider
 # grid, with no tuning. In the figure, each blue curve keeps $C$ fixed while $\gamma$ grows to the right. The two level lines are the hard-margin SVM, and the soft-margin SVM with $C = 1$.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Test error of SVM+ at each set's largest training size, with the true z (top) and with z shuffled (bottom). Means of 20 training sets, with 95% intervals. The grey strip is the range of γ in the report's scripts."}, "image": {"alt": "Six panels of error against gamma, one curve for each C. At large gamma all curves meet the hard-margin SVM's error. At small gamma they spread out by C, and the best reach the soft-margin SVM's. The shuffled row looks like the true one."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Test error of SVM+ at each set's largest training size, with the true z (top) and with z shuffled (bottom). Means of 20 training sets, with 95% intervals. The upright grey strip is the range of γ in the report's scripts. The grid also has C = 0.01, which is not drawn."}, "image": {"alt": "Six panels of error against gamma, one curve for each C. At large gamma all curves meet the hard-margin SVM's error. At small gamma they spread out by C, and the best reach the soft-margin SVM's. The shuffled row looks like the true one."}}
 page.draw_grid(grid)
 
 # %% tags=["remove-input"]
@@ -410,14 +419,14 @@ spans = [
 ]
 loose = grid.table.query("unconverged > 0")
 Markdown(f"""
-Both of the limits that we derived show. On the right, every curve ends at the hard margin. On
+Both of the limits that we derived show. At the right of each panel, every curve ends at the hard margin. At
 the left, the curve for $C = 1$ comes down to the soft margin, or near it.
 
 The settings do matter. Within the report's own grid, the error ranges from
-{", from ".join(spans)}. Shuffling $z$ leaves much the same picture, except that on Wine it lowers the error at small $\\gamma$. So the good results come from the settings, and not from $z$.
+{", from ".join(spans)}. Shuffling $z$ leaves much the same picture, and where it differs, as on Wine at small $\\gamma$, it mostly lowers the error. So the good results come from the settings, and not from $z$.
 
 A very small $\\gamma$ is hard on the arithmetic. In {len(loose)} of this grid's {len(means) * 20:,} fits, all at $\\gamma = 10^{{-6}}$, rounding kept the solver from proving that its
-objective was right to five digits. Among all the fits behind the learning curves, there was {results["unconverged"].sum():.0f} such.
+objective was right to five digits. That happened in {results["unconverged"].sum():.0f} of all the fits behind the learning curves.
 """)
 
 # %% [markdown]
@@ -431,7 +440,7 @@ objective was right to five digits. Among all the fits behind the learning curve
 # The kernels are Gaussian. Each arm takes the setting with the fewest errors on 4,002 validation digits, and is then scored on 1,866 test digits.
 #
 # The SVM, here with a soft margin, chooses among 12 settings of $C$ and the kernel's width. SVM+ chooses those too, and also $\gamma$ and the width for $z$, which makes 96 settings. With so many
-# validation digits, more choices are an advantage in themselves. So we add an SVM with a finer grid of 96.
+# validation digits, more choices are an advantage in themselves. So besides the two placebos, we add an SVM with a finer grid of 96 settings.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Fives against eights. Left: the learning curves. Right: each arm's lead over the SVM with 12 settings, averaged over the sizes; further right is better. Means of 20 draws from the same 100 digits, with 95% intervals."}, "image": {"alt": "Left: the errors of the SVM, SVM+ and SVM+ with shuffled descriptions fall together from 0.15 to 0.08. Right: SVM+ leads the SVM by about 0.0046, and the four other arms, three of which have no true description, by about 0.003."}}
 digit_areas = over_sizes(digits)
@@ -446,7 +455,7 @@ SVM+ with the poetic descriptions does lead the SVM, by {digit_leads["svm_plus"]
 description, and the SVM with the finer grid leads by {digit_leads["svm_fine"].mean:.4f}. So most of the lead comes from having more models to choose among.
 The second kind of description gives a lead of {digit_leads["plus_ying_yang"].mean:.4f}.
 
-What is left for the poetry is its lead over those controls: {beyond["plus_shuffled"]:+.4f} over shuffled descriptions, {beyond["plus_random"]:+.4f} over random ones, and
+What is left for the poetry is its lead over the arms with no true description: {beyond["plus_shuffled"]:+.4f} over shuffled descriptions, {beyond["plus_random"]:+.4f} over random ones, and
 {beyond["svm_fine"]:+.4f} over the finer grid. That may be real. But it is about {1866 * beyond["plus_shuffled"].mean:.0f} of the 1,866 test digits, and the intervals cover
 only the draw from these 100 training digits. With other grids or another scaling, the authors may well have seen a larger lead. So our verdict on their claim stays open.
 """)
@@ -474,7 +483,7 @@ chapter.verdicts()
 # %% [markdown]
 # ## What to take away
 #
-# - With a Gaussian kernel on $z$, SVM+ has both the hard-margin and the soft-margin SVM as limits, so beating the worse of the two says nothing about
+# - With Gaussian kernels, SVM+ has both the hard-margin and the soft-margin SVM as limits, so beating the worse of the two says nothing about
 #   $z$. Compare it with a soft margin that is tuned as finely, and with its placebo.
 # - Our one clear lead over the soft margin came from a generated $z$ that said how *hard* a row is, and a simpler model of $x$ matched it.
 # - With linear kernels and overlapping classes, look for $w = 0$ before you trust a prediction.
@@ -506,7 +515,7 @@ print(f"signed error  lead {signed_lead:+.3f}\nraw error     lead {raw_lead:+.3f
 # %% [markdown]
 # ### 2. How small is a small γ?
 #
-# As $\gamma \to 0$, SVM+ should become the soft-margin SVM, whatever $z$ is. Test that on the 60 rows of the sensor, with $z$ shuffled: lower $\gamma$ from 1 to $10^{-6}$,
+# As $\gamma \to 0$, SVM+ should become the soft-margin SVM, even if $z$ means nothing. Test that on the 60 rows of the sensor, with $z$ shuffled: take $\gamma = 1$, $10^{-2}$, $10^{-4}$ and $10^{-6}$,
 # and compare `coef_` with that of `SVC(C=1, kernel="linear")`. Then do the same with a narrow kernel on $z$, `privileged_width=0.2`.
 
 # %% [markdown]

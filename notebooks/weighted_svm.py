@@ -69,7 +69,7 @@ chapter.show_own_runs()
 # \end{gathered}
 # $$
 #
-# A row's cost is also called its *weight*. The higher it is, the harder the SVM tries to get it right. In scikit-learn, the costs are `C` times `sample_weight`.
+# A row's cost is also called its *weight*. The higher it is, the harder the SVM tries to get that row right. In scikit-learn, the costs are `C` times `sample_weight`.
 
 # %%
 from sklearn.svm import SVC
@@ -97,7 +97,7 @@ def weighted_svm(x, y, costs):
 # and it meets the third too.
 #
 # Let us try it on the generated sensor of the SVM+ chapter. Its $x$ is the position of the row's class plus an error, and its $z$ says how far that error pushed the row toward the
-# wrong class. The weighted SVM never sees $z$, only the costs.
+# wrong class. As there, the kernel on $z$ is Gaussian, which is the default. The weighted SVM never sees $z$, only the costs.
 
 # %%
 import numpy as np
@@ -149,7 +149,7 @@ On the test rows, the two models' $w \\cdot x$ never differed by more than
 {mixed["w_difference"].median():.1f}.
 
 In {other_b:.0%} of the problems, scikit-learn picked another intercept than that of SVM+. But the $w$ and $b$ of SVM+ always
-attained the weighted SVM's minimum, to within {true["excess"].abs().max():.0e} of its value.
+attained the weighted SVM's minimum, to within a relative error of {true["excess"].abs().max():.0e}.
 """)
 
 # %% [markdown]
@@ -158,9 +158,9 @@ attained the weighted SVM's minimum, to within {true["excess"].abs().max():.0e} 
 #
 # ## Weights that no SVM+ can match
 #
-# Lapin et al. also show that the converse fails: some weighted SVMs are no SVM+. We have not seen their counterexample, so here is an argument of our own.
+# Lapin et al. also show that the converse fails: some weighted SVMs find a rule that no SVM+ can. We have not seen their counterexample, so here is an argument of our own.
 #
-# With $n$ rows, SVM+ can always set $w = 0$ and every slack to 1, at a price of $Cn$. Its optimum costs no more than that, so its slacks have a mean of at most 1. And each row's
+# With $n$ rows, SVM+ can always set $w$, $b$ and $w^*$ to 0, and every slack to 1, which makes its objective $Cn$. At the optimum the objective is no higher, and it includes $C \sum_i \xi(z_i)$, so the slacks have a mean of at most 1. And each row's
 # margin is at least 1 minus its slack. Hence, whatever $z$, $C$ and $\gamma$ are, the mean margin on the training rows cannot be negative:
 #
 # $$
@@ -178,7 +178,7 @@ print(f"margins {margins.round(2)}, with a mean of {margins.mean():.2f}")
 
 # %% [markdown]
 # Would anyone want such a rule, and could its costs be learnt from $z$? We built a problem for the purpose. Two classes lie around $(1, 1)$ and
-# $(-1, -1)$. One row in ten is an outlier: it has the wrong label, and lies 1, 5 or 20 times as far out. The privileged feature is a second opinion, which is the true class plus noise.
+# $(-1, -1)$. One row in ten is an outlier: it has the wrong label, and lies 1, 5 or 20 times as far from the origin, a factor that we call its *distance*. The privileged feature is a second opinion, which is the true class plus noise.
 #
 # The costs come from a **teacher**, a model that sees $z$ and only serves to guide the training of another. Here it is a logistic regression on $z$. A row's cost is proportional to the probability that the teacher gives its label,
 # or to the fourth power of that, as cross-validation prefers. So a row whose label the teacher doubts is cheap to get wrong.
@@ -187,7 +187,7 @@ print(f"margins {margins.round(2)}, with a mean of {margins.mean():.2f}")
 #
 # - The ordinary SVM, labelled *soft-margin* because it allows slack. It is the same model without privileged information, which this book calls **no-PI**.
 # - Two **placebos**, which run the same method on something that tells nothing new. In one the teacher gets $z$ shuffled among the rows, and in the other it gets $x$.
-# - SVM+, twice. The SVM+ of this book has to read a slack off $z$ alone, without the label. So we also run it on $y \cdot z$, which says whether the label and the second opinion agree.
+# - SVM+, twice. The SVM+ of this book has to read a slack off $z$ alone, without the label. So we also run it on the product $y \cdot z$, whose sign says whether the label and the second opinion agree.
 #   (Vapnik and Izmailov's later form, which we do not run, uses the label itself.)
 # - An SVM with a Gaussian kernel on $x$, and no $z$.
 #
@@ -209,9 +209,9 @@ far_margins = learnt_runs.query("task == @FAR_OUTLIERS").groupby("arm")["mean_ma
 near = learnt_runs.query("task == 'outliers-1'").groupby("arm")["collapsed"].mean()
 Markdown(f"""
 With the farthest outliers, the learnt costs reach an error of {far["weights"]:.2f}, where SVM+ has {min(far["svm_plus"], far["plus_agreement"]):.2f} at best. Their rule has a mean margin of
-{typeset(far_margins.mean()["weights"], ".2f")} on its training rows, which no SVM+ allows. Neither placebo finds such good costs, so here $z$ has helped a linear SVM.
+{typeset(far_margins.mean()["weights"], ".2f")} on its training rows, which no SVM+ allows: at this distance, one outlier outweighs nine ordinary rows in the mean. Neither placebo finds such good costs, so here $z$ has helped a linear SVM.
 
-The limit on the mean margin is not all that holds SVM+ back here, for it trails the ordinary SVM with the nearest outliers too. There its fit often **collapses**: it ends at $w = 0$, and gives
+The limit on the mean margin is not all that holds SVM+ back here, for it trails the ordinary SVM even at distance 1. There its fit often **collapses**: it ends at $w = 0$, and gives
 every row the same prediction. That happens in {near["svm_plus"]:.0%} of the runs, or {near["plus_agreement"]:.0%} with $y \\cdot z$. This problem was built for weights, and its errors are no ranking of the two methods in general.
 
 Nor were weights the only way out. Far outliers can be recognised from $x$, and the SVM with a Gaussian kernel and no $z$ reaches {far["svm_gaussian"]:.2f}.
@@ -245,7 +245,7 @@ def margin_transfer(x, z, y, C=1, floor=0.1):
 
 
 # %% [markdown]
-# The teacher needs a $z$ that tells the classes apart, and the push toward the wrong class does not. So we give it a second sensor, with half of the first one's error.
+# The teacher needs a $z$ that tells the classes apart, and our sensor's $z$, the push toward the wrong class, does not. So we give it a second sensor, which reports the position of the class plus half of the first one's error.
 # [The library](../book/library.md) has margin transfer as an estimator, which should give the same decision values on new rows.
 
 # %%
@@ -253,7 +253,7 @@ from lupi import MarginTransferSVM
 
 
 def second_sensor(z, y):
-    return 0.7 * y[:, None] - 0.5 * y[:, None] * z
+    return 0.7 * y[:, None] - 0.5 * y[:, None] * z  # -y z is the first one's error
 
 
 rng = np.random.default_rng(1)
@@ -281,8 +281,8 @@ print(f"largest difference on {len(new_x):,} new rows: {gap:.0e}")
 # \sum_i (c_i - C)\, \xi(z_i) = \gamma \lVert w^* \rVert^2 \ge 0 .
 # $$
 #
-# The left side is $n$ times the covariance of the costs and the slacks. So, on the whole, the rows with more slack have the higher costs.
-# The figure shows both methods' costs for the sensor's 60 rows, with $C = 1$. The harder a row is, the further right it lies.
+# Since $C$ is the mean cost, the left side is $n$ times the covariance of the costs and the slacks. So, on the whole, the rows with more slack have the higher costs.
+# The figure shows both methods' costs for the sensor's 60 rows, with $C = 1$. Across is the push along the line between the two classes, so the harder a row is, the further right it lies.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The cost that each method gives to the same 60 generated rows. The ordinary SVM gives every row a cost of 1, the dotted line."}, "image": {"alt": "Two scatter plots of cost against how far a row was pushed toward the wrong class. For SVM+, most costs are zero and a few are large. For margin transfer, the cost falls in a straight line to its floor."}}
 push = z.sum(axis=1) / 2**0.5
@@ -309,7 +309,7 @@ page.draw_costs(push, {"svm_plus": costs, "margin": margin_costs(better, y)})
 # $\{100, 10, 1, 0.1, 0.01\}$. That leaves it to the data whether hard rows cost more or less. The kernel is linear.
 #
 # Two costs make 25 settings to choose among, against the ordinary SVM's 5, and more choices could be an advantage in themselves. So besides a placebo with shuffled flags, we add an SVM with a finer grid of 25 values of
-# $C$. We also run SVM+ with the flag as its $z$. If the flags help, their curve should lie below those of the SVM and the placebo.
+# $C$. We also run SVM+ with the flag as its $z$. If the flags help, the curve of the *costs by flag* should lie below those of the SVM and the placebo.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Test error against training rows, in the experiment of Momeni and Tatwawadi's Figures 4 and 5, with SVM+ and shuffled flags. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Two panels of test error against training rows. The SVM and the SVMs with true and shuffled flags fall together. SVM+ starts with them, and then rises to an error of one half."}}
 draw_curves(errors, FLAG_TASKS, ["svm", "flags", "flags_shuffled", "svm_plus"], 4)
@@ -342,7 +342,7 @@ lower cost for that class.
 #
 # The report defines margin transfer in section I-C, and does not run it. We do, on all five of its tasks. The teacher
 # is an SVM with $C = 1$, and the floor is 0.1. On Ionosphere, Ring and Wine, $z$ is more columns of the table and the kernels are Gaussian, as in
-# [the SVM+ chapter](svm_plus.ipynb#the-learning-curves). On the two tasks of the last section the kernels are linear. Their $z$ is here not the flag but the very measurement from which the label is made, so
+# [the SVM+ chapter](svm_plus.ipynb#the-learning-curves). On the two tasks of the last section the kernels are linear. There, $z$ is now not the flag but the very measurement from which the label is made, so
 # the teacher is nearly perfect.
 #
 # The table `results` is our **record**, the stored errors of every arm, size and seed. To get a lead from it, we average each seed's errors over the training sizes, and subtract two arms within each seed.
@@ -373,7 +373,7 @@ Does Wine's lead need $z$, or would any teacher do? We ran it again at 20, 40 an
 {on_wine["weights_self"].mean:.3f} with one on $x$.
 
 Abalone holds a warning. Margin transfer leads its placebo there by {over_placebo:.3f}, and a study with no other
-comparison would call that a triumph. But the placebo *harms*: a teacher with nothing to go on favours the larger class, and
+comparison would call that a triumph. But the placebo *harms*: a teacher with nothing to go on favours whichever class is larger in its training rows, and
 gives the rows of the other class almost no weight. The true $z$ merely does no harm.
 """)
 
@@ -393,8 +393,8 @@ gives the rows of the other class almost no weight. The true $z$ merely does no 
 #
 # ## Verdicts
 #
-# Our rule for Lapin et al.'s counterexample asks for a mean margin below 0. At first it also asked for a lower test error than that of SVM+ and of the placebos. After seeing the results we dropped that part,
-# because their claim is about which rules can be found. The record meets both versions.
+# Each verdict has a rule that decides it. The one for Lapin et al.'s counterexample asks for a mean margin below 0. At first it also asked for a lower test error than that of SVM+ and of the placebos. After seeing the results we dropped that part,
+# because their claim is about which classifiers can be found. The record meets both versions.
 
 # %% tags=["remove-input"]
 chapter.verdicts()
@@ -405,8 +405,8 @@ chapter.verdicts()
 # - Whatever SVM+ learns from $z$, one cost for each row could have told an ordinary SVM. But those costs come from
 #   solving SVM+, and do not look like a score of difficulty.
 # - Costs can write a row off, which SVM+ cannot. That helped a linear SVM against far outliers that $z$ exposed.
-# - In the original SVM+, rows with the same $z$ get the same slack. If $z$ has few values, and the model cannot separate the rows that share one, the fit can collapse.
-# - A method must beat no-PI, its placebo with shuffled $z$ *and* a teacher on $x$. Any one comparison can mislead.
+# - In the SVM+ of this book, rows with the same $z$ get the same slack. If $z$ has few values, and the model cannot separate the rows that share one, the fit can collapse.
+# - A method must beat no-PI, its placebo with shuffled $z$ *and* its placebo with a teacher on $x$. Any one comparison can mislead.
 #
 # ## Exercises
 #
