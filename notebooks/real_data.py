@@ -9,125 +9,121 @@
 # %% [markdown]
 # # Real data
 #
-# **Do distillation and TRAM help on large real tables?** No, on the three of the paper's four that we could
-# run, which confirms Provodin et al.'s finding. We add that there seems to be little to win: the other models of $x$ that we tried
-# do hardly better than the network without $z$. TRAM even loses clearly on one table, and we find a likely cause.
+# **Does training with privileged features $z$, which are missing at prediction, help on large real tables?** Provodin et al. (2024) try two methods, distillation and TRAM, on four tables, and find
+# that it does not. We could run three of the four, and confirm their finding. We add that there seems to be little to win: the other models of the regular features $x$ that we tried
+# do hardly better than a network trained without $z$. On one table TRAM is clearly worse than that network. Most of that seems to come from a last layer that has not finished learning.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "real-data": {
+        "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
+        "temperature": 1.0,  # above 1, the teacher sounds less sure
+        "imitation": 1.0,  # from 0, the labels alone, to 1, the teacher alone
+        # "rows": 2000,  # training rows; the record has all, a quick run 10,000
+        # "steps": 400,  # the record has 1,000, a quick run 200
+        # "tasks": ["heart"],  # or "neo", "neo-apart", "smoker"
+        # "seeds": 5,
+    },
+}
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
-from IPython.display import Markdown
-from scipy.special import expit
+from functools import partial
 
-from lupi import TRAMClassifier
+from IPython.display import Markdown
+
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.text import table
-from lupi.replication.claims.real_data import ARMS, LOGGED, METRIC, PUBLISHED, final
-from lupi.replication.data.real_tables import NAMES
+from lupi.replication.book.pages import real_data as page
+from lupi.replication.claims.real_data import final
 from lupi.replication.runs.scores import Scores
 
 plots.use_style()
-chapter = Chapter("real_data", mode, device)
+chapter = Chapter("real_data", mode, device, settings)
 results = chapter.load("real-data")
-TASKS = ["heart", "neo", "smoker"]
-UNITS = {"accuracy": "accuracy, %", "normalised_auc": "2·AUC − 1, %"}
-shown = results.assign(**{column: 100 * results[column] for column in UNITS})
-
-
-def label(arm):
-    return plots.ARMS["teacher_xz" if arm == "teacher" else arm].label
-
+shown = page.in_points(results)
+gain, auc = partial(page.gain, shown), partial(page.auc, results)
+chapter.show_own_runs()
 
 # %% [markdown]
 # ## Four tables
 #
-# Provodin et al. (2024, section 5) split the columns of four public tables into $x$ and $z$. They train on 70% of
-# the rows, and test on the rest.
+# Provodin et al. (2024, section 5) take four public tables, each with a target $y$ that is yes or no. They divide the columns into the regular features $x$, which a model
+# may always use, and the privileged features $z$, which it may use in training only. They train on 70% of the rows, and test on the rest.
 #
-# | Set | Rows | $x$ | $z$ | $y$ |
+# | Table | Rows | $x$ | $z$ | $y$ |
 # | --- | --- | --- | --- | --- |
 # | Heart Disease | 253,680 | 6 answers on health, such as blood pressure and diabetes | age, income, days of poor health, difficulty walking | heart disease or attack |
 # | NASA-NEO | 90,836 | an asteroid's diameter and speed | its miss distance and magnitude | hazardous |
 # | Smoker or Drinker | 991,346, of which **we have 60,000** | 10 measurements, most of them blood tests | age, sex, weight, height, smoking | drinks |
 # | Repeat Buyers | **not run** | the user's age and gender, the weekday, the item | clicks, and marking a favourite | a purchase |
 #
-# Four networks compete, each with one residual block of width 148. **No-PI** sees $x$. The **teacher** sees $x$ and
-# $z$, also at prediction, so it cannot be deployed. The **student** learns the teacher's probabilities from $x$, with
-# $T = \lambda = 1$. **TRAM** trains its features through a head that sees $z$. We add a placebo for each method:
-# self-distillation and TRAM zeros.
+# Four networks compete. Each is built on one residual block of width 148, which is a pair of layers whose output is added to their input.
 #
-# The metric is accuracy for two of the sets. For the others it is $2\,\text{AUC} - 1$, which is 0 for a random
-# ranking and 1 for a perfect one.
+# - **No-PI** has no privileged information. It learns the labels from $x$, and is the network to beat.
+# - The **teacher** sees $x$ and $z$, also at prediction. So it cannot be deployed, that is, put to use where $z$ is missing.
+# - The **student** sees $x$, and learns the teacher's probabilities in place of the labels. This is [distillation](synthetic.ipynb). Its temperature and its imitation
+#   weight are both 1, which means that the probabilities are taken as they are, with none of the label mixed in.
+# - [**TRAM**](tram.ipynb) computes features from $x$, and has two **heads**, or last parts, that predict $y$ from them. The PI head also sees $z$, and it alone trains the features.
+#   The other head has only the features, and is the one that is deployed.
 #
-# ## Figure 4
+# For each of the two methods we add a **placebo**, which is the same method with nothing to learn from $z$. In **self-distillation**, the student's teacher sees only $x$.
+# In **TRAM zeros**, the PI head gets zeros in place of $z$. If a placebo does as well as its method, then $z$ was not the reason.
+#
+# We call each of these models an **arm** of the study. We train every arm with 10 **seeds**, or draws of the initial weights and the batches, and have stored the results as our **record**.
+#
+# ## The metric
+#
+# The paper scores NASA-NEO and Smoker or Drinker by accuracy. On the other two tables, it asks how well a model *ranks* the rows. Take one positive row, with $y = 1$,
+# and one negative row. Count $+1$ if the model gives the positive row the higher score, $-1$ if it gives it the lower one, and 0 for a tie. The metric is the mean over all such pairs.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin's Figure 4: the metric and the loss during training, on 10,000 fixed test rows. Means of 10 seeds with 95% intervals; the first steps are off the scale. Smoker or Drinker uses 60,000 of its 991,346 rows."}, "image": {"alt": "Six panels against training steps. On all three sets the teacher is clearly best, and no-PI, the student and both placebos end together. TRAM ends with them on NASA-NEO, a little behind on Heart Disease, and well behind on Smoker or Drinker."}}
-figure, axes = plt.subplots(2, 3, sharex=True, figsize=(7.5, 5.6))
-for pair, task in zip(axes.T, TASKS, strict=True):
-    for ax, column in zip(pair, [METRIC[task], "loss"], strict=True):
-        curves = Scores(shown, column).where(task=task, test_rows="curve")
-        steps = sorted(set(curves.table["steps"]))[1:]
-        for arm in ["teacher", "self", "tram_zeros", "tram", "student", "no_pi"]:
-            means = {step: curves.mean(arm, steps=step) for step in steps}
-            look = {"teacher": "teacher_xz", "student": "student_xz"}.get(arm, arm)
-            plots.curve(ax, look, means, marker=None, linewidth=1.2)
-        settled = curves.table.query("steps >= 200").groupby(["arm", "steps"])[column]
-        low, high = settled.mean().min(), settled.mean().max()
-        ax.set_ylim(low - (high - low) / 6, high + (high - low) / 6)
-        ax.set_ylabel(UNITS.get(column, "cross-entropy"))
-    pair[0].set_title(NAMES[task].replace(" (", "\n("))
-    pair[1].set_xlabel("steps")
-plots.legend(figure, columns=3)
+# %%
+import numpy as np
+
+
+def metric(score, y):
+    """The share of pairs in the right order, minus the share in the wrong one."""
+    positives, negatives = score[y == 1], score[y == 0]
+    return np.sign(positives[:, None] - negatives[None, :]).mean()
+
+
+print(metric(np.array([0.1, 0.4, 0.3, 0.9]), y=np.array([0, 0, 1, 1])))
 
 # %% [markdown]
+# Here three of the four pairs are in the right order, and one is not. The metric is 0 for a random ranking, and 1 for a perfect one. Its usual name is $2\,\text{AUC} - 1$,
+# since the area under the ROC curve (AUC) is the share of pairs in the right order, with a tie counted as half.
+#
+# We give both metrics in percent, and their differences in **points**: from 61% to 62% is one point. The paper also reports the **loss** that the networks minimise. It is the cross-entropy,
+# the mean of minus the logarithm of the probability that a model gives to the true label, and lower is better.
+#
+# ## Figure 4
+#
+# This is our version of the paper's Figure 4, which follows the networks through training. Each column is one table. The upper panel shows its metric, and the lower panel the loss.
+# If a method helped, its curve would leave the black one of no-PI, and move toward the teacher's.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The metric (higher is better) and the loss (lower is better) during training, on 10,000 fixed test rows. Lines are means of 10 seeds, and bands their 95% intervals. The first steps are off the scale. Smoker or Drinker uses 60,000 of its 991,346 rows."}, "image": {"alt": "Six panels against training steps. On all three sets the teacher is clearly best, and no-PI, the student and both placebos end together. TRAM ends with them on NASA-NEO, a little behind on Heart Disease, and well behind on Smoker or Drinker."}}
+page.draw_training(shown)
+
+# %% [markdown]
+# The teacher is well ahead on every table, so $z$ does tell something about $y$ that $x$ does not. But the student ends beside no-PI, and TRAM beside it or behind it.
+#
 # ## Table 2
 #
-# The final models, on all the test rows. Ours are means of 10 seeds. Beside them stand the paper's table, and the
-# means of the logs that the authors released.
-
+# The paper's Table 2 scores the finished models. We do so on all the test rows, and take the mean of the 10 seeds. Beside our numbers stand the published ones. The authors also released
+# the logs of their runs, and the means of those are in parentheses.
 
 # %% tags=["remove-input"]
-def beside_published(task):
-    for position, arm in enumerate(ARMS):
-        line = {"Set": "" if position else NAMES[task], "Model": label(arm)}
-        for part, (name, column, scale, digits) in enumerate(
-            [("Metric", METRIC[task], 100, 2), ("Loss", "loss", 1, 4)]
-        ):
-            ours = "not run"
-            if task in TASKS:
-                ours = f"{scale * final(results, task, column).mean(arm).mean:.{digits}f}"
-            paper, logs = (
-                scale * row[task][part][position] for row in (PUBLISHED, LOGGED)
-            )
-            line[f"{name}, ours"] = ours
-            line[f"{name}, published (logs)"] = (
-                f"{paper:.{digits}f} ({logs:.{digits}f})"
-            )
-        yield line
-
-
-def largest_gap(part, column):
-    return max(
-        abs(final(results, task, column).mean(arm).mean - logged)
-        for task in ["heart", "neo"]
-        for arm, logged in zip(ARMS, LOGGED[task][part], strict=True)
-    )
-
-
+metric_gap, loss_gap = page.largest_gaps(results)
 Markdown(f"""
-{table(line for task in [*TASKS, "repeat-buyers"] for line in beside_published(task))}
+{page.beside_published(results)}
 
-On Heart Disease and NASA-NEO, our means lie within {100 * largest_gap(0, None):.2f} points and {largest_gap(1, "loss"):.4f} of the logs.
+On Heart Disease and NASA-NEO, our means lie within {100 * metric_gap:.2f} points of the logs in the metric, and within {loss_gap:.4f} in the loss.
 Smoker or Drinker shows the published pattern on a sixteenth of the rows.
 """)
 
 # %% [markdown]
-# Repeat Buyers needs an account, and we have not had it. Its figures above are the authors' alone. If you have
+# The files of Repeat Buyers can be downloaded only with an account, and we have not had them. Its figures above are the authors' alone. If you have
 # [its two files](../book/data.md), this runs it:
 #
 # ```sh
@@ -136,186 +132,230 @@ Smoker or Drinker shows the published pattern on a sixteenth of the rows.
 #
 # ## No gain, within what margin?
 #
-# A difference that is not significant is not yet "no gain". We say that a method has none if the whole interval of
-# its gain lies below **one point**, in accuracy and in $2\,\text{AUC} - 1$. The networks of one seed share their first
-# weights and their batches, so the intervals are paired.
+# An arm's **gain** is its metric minus that of no-PI. A gain that is not statistically significant is not yet "no gain", since the experiment may have been too noisy to show it. So we ask
+# for more. We say that a method has no gain if the whole 95% interval of its gain lies below **one point**, both in accuracy and in $2\,\text{AUC} - 1$.
+#
+# The networks of one seed share their initial weights and their batches. So we subtract within each seed, which cancels much of the luck, and put the interval on those differences.
+# Here is that **paired interval** for the student on Heart Disease.
 
+# %%
+from lupi.evaluation.evidence import interval
+
+on_heart = Scores(results, "normalised_auc").where(task="heart", test_rows="all")
+by_seed = 100 * (on_heart.of("student") - on_heart.of("no_pi"))
+print(f"gain in points, from {len(by_seed)} seeds: {interval(by_seed):+.2f}")
 
 # %% tags=["remove-input"]
-def gain(task, arm, column=None, over="no_pi"):
-    return final(shown, task, column).gain(arm, over)
-
-
-gains = table(
-    {
-        "Gain over no-PI, points": label(arm),
-        **{NAMES[task]: f"{gain(task, arm):+.2f}" for task in TASKS},
-    }
-    for arm in ["student", "self", "tram", "tram_zeros", "teacher"]
-)
 Markdown(f"""
-{gains}
+Here is the same for every arm, in the metric that the paper uses for each table.
 
-No method's interval comes near a gain of one point. The teacher is ahead on every set, and its student keeps almost none of
-that lead. Its best showing is in the other metric on Smoker or Drinker, where 2·AUC − 1 gains
-{gain("smoker", "student", "normalised_auc"):+.2f}. TRAM is behind no-PI on Smoker or Drinker, and a little on Heart Disease, while TRAM zeros hardly is.
+{page.table_of_gains(shown)}
 
-In the figure, the student's loss does fall sooner than no-PI's. So does that of self-distillation, whose teacher never
-saw $z$: soft labels speed up training, and both had a finished teacher to start from.
+No method's interval comes near a gain of one point. The teacher gains on every table, and its student keeps almost none of
+that. The student's best showing is on Smoker or Drinker, if we score it by 2·AUC − 1 in place of accuracy: there it gains
+{gain("smoker", "student", "normalised_auc"):+.2f} points. TRAM is behind no-PI on Smoker or Drinker, and a little on Heart Disease, while its placebo hardly is.
 
-As in the paper, the seeds share one split. So these intervals cover the luck of training, and not that of drawing
+In the figure above, the student's loss does fall sooner than no-PI's. But so does that of self-distillation, whose teacher never
+saw $z$. A teacher's probabilities speed up training, and both students had a finished teacher to learn from.
+
+As in the paper, all seeds share one split into training and test rows. So these intervals cover the luck of training, and not that of drawing
 the rows.
 """)
 
 # %% [markdown]
 # ## Could any method have won?
 #
-# It is tempting to read the teacher's lead as the prize. It is not. A deployed model is a function of $x$, and none has
-# a lower cross-entropy than $p(y \mid x)$. For any model $q$, the loss splits into three parts:
+# It is tempting to think that a perfect method would lift the student to the teacher's level. It could not. A deployed model is a function of $x$, and none has
+# a lower cross-entropy than the true probabilities $p(y \mid x)$. Their score is the **ceiling**. For any model $q$ of $x$, the expected loss splits into three parts:
 #
 # $$
-# \underbrace{H(y \mid x, z)}_{\text{a perfect teacher}}
-# + \underbrace{I(y; z \mid x)}_{\text{out of reach without } z}
-# + \underbrace{\mathbb{E}\, \mathrm{KL}\big(p(y \mid x) \,\Vert\, q(y \mid x)\big)}_{\text{the room}} .
+# \begin{aligned}
+# \text{loss} = {} & \underbrace{H(y \mid x, z)}_{\text{a perfect teacher's loss}}
+# + \underbrace{I(y; z \mid x)}_{\text{out of reach}} \\
+# & + \underbrace{\mathbb{E}\, \mathrm{KL}\big(p(y \mid x) \,\Vert\, q(y \mid x)\big)}_{\text{the room}} .
+# \end{aligned}
 # $$
 #
-# The teacher's lead estimates the second part. Privileged information can shrink only the third, which more rows shrink
-# too. To see how much of it is left, we try quite different models of $x$.
+# The first part, an entropy, is the doubt about $y$ that remains when both $x$ and $z$ are known. The second, a mutual information, is what $z$ tells about $y$ beyond $x$. No model
+# without $z$ at prediction can avoid it. The third, a Kullback–Leibler divergence, is how far the model is from the true probabilities. We call it the **room**, since it is all that better training can remove.
+#
+# The teacher's **lead**, which is how much lower its loss is than no-PI's, estimates the second part. But privileged information can shrink only the third, which more rows shrink
+# too. To see how much room is left, we try quite different models of $x$. One is gradient boosting, a sum of many small decision trees. Another always predicts the majority class, and so shows what
+# a model scores without learning anything.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The networks beside other models, with 95% intervals over 10 seeds, most of them narrower than their dots. Only the last two rows see z at prediction. Smoker or Drinker uses 60,000 of its 991,346 rows."}, "image": {"alt": "Three panels of dots. No-PI, the student and gradient boosting on x stand nearly in one column on each set, and the two models that see z stand far to the right. On NASA-NEO the majority class is in the same column as no-PI."}}
-rivals = [
-    "majority",
-    "no_pi",
-    "student",
-    "tram",
-    "boosting",
-    "teacher",
-    "boosting_xz",
-]
-figure, axes = plt.subplots(1, 3, sharey=True, figsize=(7.5, 3.3))
-for ax, task in zip(axes, TASKS, strict=True):
-    scores = final(shown, task)
-    plots.forest(
-        ax, {arm.replace("teacher", "teacher_xz"): scores.mean(arm) for arm in rivals}
-    )
-    ax.axvline(scores.mean("no_pi").mean, color="0.3", linestyle=":", linewidth=1)
-    ax.set(title=NAMES[task].replace(" (", "\n("), xlabel=UNITS[METRIC[task]])
-    majority, lowest, *_, highest = sorted(scores.mean(arm).mean for arm in rivals)
-    if lowest - majority > 5:
-        ax.set_xlim(lowest - 3, highest + 1)
-        ax.text(lowest - 2.9, 0, f"← {majority:.0f}", va="center")
-plt.show()
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The networks beside other models. Further right is better, and the dotted line marks no-PI. The 95% intervals over 10 seeds are mostly narrower than their dots, and an arrow marks a value off the scale. Only the last two rows see z at prediction. Smoker or Drinker uses 60,000 of its 991,346 rows."}, "image": {"alt": "Three panels of dots. No-PI, the student and gradient boosting on x stand nearly in one column on each set, and the two models that see z stand far to the right. On NASA-NEO the majority class is in the same column as no-PI."}}
+page.draw_rivals(shown)
+
+# %% [markdown]
+# Gradient boosting on $x$ lands almost where no-PI does. That suggests little room, but a third kind of model might still do better. On one of the tables, we can rule that out.
+#
+# ### A bound for Heart Disease
+#
+# The $x$ of Heart Disease is six answers with a few options each, and has only 240 possible values. A model of $x$ must give the same score to all the rows that share one value. So any
+# model, however it was trained, amounts to a **lookup table** with 240 entries. The simplest way to fill such a table is with the share of positive rows at each value.
+#
+# A rare value has few rows to go by. So we can add some imaginary rows to each, which are positive at the overall rate.
+
+
+# %%
+def lookup_table(x, y, imaginary_rows=0):
+    """Return a rule that scores a row by the share of positives with the same x."""
+
+    def share(row):
+        same = (x == row).all(axis=1)
+        positives = y[same].sum() + imaginary_rows * y.mean()
+        return positives / (same.sum() + imaginary_rows)
+
+    def rule(rows):
+        values, which = np.unique(rows, axis=0, return_inverse=True)
+        return np.array([share(value) for value in values])[which]
+
+    return rule
+
+
+# %% [markdown]
+# Now cheat, and fill the table from the *test* rows, with no imaginary ones. No function of $x$ can rank those rows better, as the second exercise shows. So the cheat's score is a bound on every
+# method, including those not yet invented. We try it first on generated answers, where we know the true probabilities.
+
+# %%
+from scipy.special import expit
+
+
+def survey(n, rng):
+    """Four answers with 120 combinations, the true probability, and the label."""
+    x = rng.integers([2, 3, 4, 5], size=(n, 4))
+    p = expit(x @ [0.8, 0.5, 0.4, 0.3] - 4)
+    return x, p, (rng.random(n) < p).astype(int)
+
+
+survey_rng = np.random.default_rng(0)
+train_x, _, train_y = survey(7000, survey_rng)
+test_x, true_p, test_y = survey(3000, survey_rng)
+rankings = {
+    "table of the training rows": lookup_table(train_x, train_y, 10)(test_x),
+    "true probabilities": true_p,
+    "table of the test rows": lookup_table(test_x, test_y)(test_x),
+}
+for name, score in rankings.items():
+    print(f"{name:27} {metric(score, test_y):.3f}")
+
+# %% [markdown]
+# The honest table falls short of the true probabilities. The cheat beats even those, because it has also fitted the noise of the test rows.
+#
+# Our study has faster versions of the table and of the metric, which work with logits, the logarithms of the odds. They should give the same numbers.
+
+# %%
+from lupi.datasets import Dataset
+from lupi.replication.studies.table_baselines import lookup
+from lupi.replication.studies.table_networks import scores
+
+no_z = np.zeros(len(train_y))
+logits = lookup(Dataset(train_x, no_z, train_y), test_x, prior_rows=10)
+ours = rankings["table of the training rows"]
+gaps = {
+    "table": np.abs(ours - expit(logits)).max(),
+    "metric": abs(metric(ours, test_y) - scores(logits, test_y)["normalised_auc"]),
+}
+for name, gap in gaps.items():
+    print(f"{name:6} largest difference {gap:.0e}")
+
+# %% [markdown]
+# Here are the two tables on the real Heart Disease, from our record, with no-PI between them.
+
+# %%
+for arm in ("lookup", "no_pi", "lookup_on_test"):
+    print(f"{plots.ARMS[arm].label:30} {100 * on_heart.of(arm).mean():.2f}")
+bound = 100 * (on_heart.of("lookup_on_test") - on_heart.of("no_pi")).mean()
 
 # %% tags=["remove-input"]
-heart, neo = final(shown, "heart"), final(shown, "neo")
-ceiling = gain("heart", "lookup_on_test")
 Markdown(f"""
-**On Heart Disease we can bound the score on this test set.** Its $x$ is six categories, with 240 combinations in all. A lookup table
-of each combination's rate in the training rows scores {heart.mean("lookup").mean:.2f}, beside no-PI's {heart.mean("no_pi").mean:.2f}.
-Now cheat, and fill the table from the *test* rows. No function of $x$ can rank those rows better, and it scores
-{heart.mean("lookup_on_test").mean:.2f}. So on these test rows, no model of these six columns could have led our no-PI by more than {ceiling.mean:.1f} points of
-2·AUC − 1. That bounds one metric on one test set. It is not the ceiling of the population, which it tends to overstate, because the
-table has also fitted the test rows' noise. And it says nothing of a no-PI that had fewer rows to learn from.
-
-**On NASA-NEO, accuracy says almost nothing.** Calling every asteroid harmless scores {neo.mean("majority").mean:.2f}%, and no-PI scores
-{neo.mean("no_pi").mean:.2f}%. The networks do learn, as the AUC shows.
+So on these test rows, no model of these six columns could have gained more than {bound:.1f} points of 2·AUC − 1 over our no-PI. That bounds one metric on one test set.
+It is not the ceiling of the population, which it tends to overstate, as it did for the generated answers. And it says nothing of a no-PI that had fewer rows to learn from.
 """)
 
+# %% [markdown]
+# ### The other two tables
+
 # %% tags=["remove-input"]
-ranks = {
-    task: final(results, task, "normalised_auc") for task in ["neo", "neo-apart"]
-}
-auc = {
-    (task, arm): (1 + scores.mean(arm).mean) / 2
-    for task, scores in ranks.items()
-    for arm in rivals
-}
-lines = table(
-    {
-        "NASA-NEO": label(arm),
-        "AUC": f"{auc['neo', arm]:.4f}",
-        "AUC, asteroids apart": f"{auc['neo-apart', arm]:.4f}",
-        "Accuracy, asteroids apart": f"{final(shown, 'neo-apart', 'accuracy').mean(arm).mean:.2f}",
-    }
-    for arm in rivals
-)
+neo = final(shown, "neo")
 Markdown(f"""
-A row of this table is one approach of an asteroid, and most asteroids come by several times. After the random split, over
-80% of the test rows have their asteroid among the training rows too, with its diameter and its label. So we also split by asteroid.
+**On NASA-NEO, accuracy says almost nothing.** Calling every asteroid harmless scores {neo.mean("majority").mean:.2f}%, and no-PI scores
+{neo.mean("no_pi").mean:.2f}%. The networks do learn, as their AUC shows below: guessing would score 0.5.
 
-{lines}
+A row of NASA-NEO is one approach of an asteroid to the Earth, and most asteroids come by several times. After the random split, over
+80% of the test rows have their asteroid among the training rows too, with its diameter and its label. A model could score well by remembering it. So we also
+make a split with the asteroids apart, in which all the rows of one asteroid are on the same side.
 
-On the random split, gradient boosting leads no-PI by {auc["neo", "boosting"] - auc["neo", "no_pi"]:.3f} in AUC, which looks like room. With the
-asteroids apart, that lead is gone. The likely cause is that trees can recognise an asteroid by its exact diameter.
+{page.table_of_splits(results)}
+
+On the random split, gradient boosting gains {auc("neo", "boosting") - auc("neo", "no_pi"):.3f} in AUC over no-PI, which looks like room. With the
+asteroids apart, that gain is gone. The likely cause is that trees can recognise an asteroid by its exact diameter.
 The networks keep their order on both splits, so the paper's comparison stands.
 
-One of the two privileged columns is no secret, either: the diameter in $x$ is a monotone function of the magnitude.
+One of the two privileged columns is no secret, either. The diameter in $x$ is a monotone function of the magnitude in $z$, so each determines the other.
 
-**On Smoker or Drinker** there is no such bound to compute. Gradient boosting differs from no-PI by {gain("smoker", "boosting"):+.2f}
+**On Smoker or Drinker**, $x$ holds measurements that hardly ever repeat, so a lookup table gives no useful bound. Gradient boosting differs from no-PI by {gain("smoker", "boosting"):+.2f}
 points. Two unlike models that agree suggest little room, but do not prove it.
 """)
 
 # %% [markdown]
 # ## Why does TRAM lose on Smoker or Drinker?
 #
-# TRAM's features are trained for $p(y \mid x, z)$. They need to hold only what $x$ adds *to $z$*. Whatever $x$ says about
-# $y$ by way of $z$, the PI head gets from $z$ itself, so nothing asks the features to keep it. The deployed head has no $z$,
-# and needs just that.
+# Here is one way in which $z$ can do harm. TRAM's features are trained only through the PI head, which has $z$ beside them. So they need to hold only what $x$ adds *to $z$*. Suppose that $x$ tells
+# about $y$ by telling about $z$. The PI head gets that from $z$ itself, so nothing asks the features to keep it. But the deployed head has no $z$, and needs just that.
 #
-# We can build such a case. In these generated rows, $z$ says whether $|x_1|$ is large, and $y$ depends on $z$ and $x_2$.
-
+# We can build such a case. In these generated rows, $z$ says whether $|x_1|$ is large, and $y$ depends on $z$ and $x_2$. So $x_1$ matters only by way of $z$.
 
 # %%
-def through_z(n, rng):
+from lupi import TRAMClassifier
+
+
+def through_z(n, noise, rng):
     x = rng.normal(size=(n, 2))
-    z = np.where(np.abs(x[:, 0]) + 0.2 * rng.normal(size=n) > 0.67, 1.0, -1.0)
+    z = np.where(np.abs(x[:, 0]) + noise * rng.normal(size=n) > 0.67, 1.0, -1.0)
     return x, z, rng.random(n) < expit(1.5 * z + x[:, 1])
 
 
-rng = np.random.default_rng(0)
-(x, z, y), (new_x, new_z, new_y) = through_z(4000, rng), through_z(20_000, rng)
-toy = {}
-for name, given in {"TRAM": z, "TRAM zeros": 0 * z}.items():
-    model = TRAMClassifier(epochs=20, random_state=0, device=device)
-    toy[name] = model.fit(x, y, privileged=given).score(new_x, new_y)
-    print(f"{name:11} accuracy {toy[name]:.3f}")
+def tram_and_placebo(noise):
+    rng, accuracy = np.random.default_rng(0), {}
+    x, z, y = through_z(4000, noise, rng)
+    new_x, _, new_y = through_z(20_000, noise, rng)
+    for name, given in {"TRAM": z, "TRAM zeros": 0 * z}.items():
+        model = TRAMClassifier(epochs=20, random_state=0, device=device)
+        accuracy[name] = model.fit(x, y, privileged=given).score(new_x, new_y)
+        print(f"{name:11} accuracy {accuracy[name]:.3f}")
+    return accuracy
+
+
+toy = tram_and_placebo(noise=0.2)
 
 # %% [markdown]
 # The true $z$ does harm. With zeros, the features had to learn $|x_1|$, and with $z$ they did not.
 #
-# Does the same happen with the patients? It would if blood tests tell of drinking largely by telling of sex, age and smoking.
-# That makes three predictions. TRAM zeros should not lose. A stronger deployed head on TRAM's features should win some of the
-# loss back, as far as the features still hold $x$ by accident. And a model that learns from $x$ only *what $z$ says* of $y$ should come
-# close to no-PI.
+# Does the same happen with the patients of Smoker or Drinker? It would if blood tests tell of drinking largely by telling of sex, age and smoking.
+# That explanation makes three predictions.
+#
+# 1. TRAM zeros should not fall behind no-PI.
+# 2. A stronger deployed head should win some of TRAM's shortfall back, as far as the features still hold $x$ by accident. We freeze TRAM's features and fit two such heads: a linear one that is
+#    solved to convergence, and one with a hidden layer.
+# 3. A model that learns from $x$ only *what $z$ says* of $y$ should come close to no-PI. We fit a model of $y$ on $z$, and then predict its probabilities from $x$ by gradient boosting.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Smoker or Drinker, 60,000 of its 991,346 rows: test accuracy with 95% intervals over 10 seeds. The two stronger heads are fitted afterwards to TRAM's frozen features. The last row is gradient boosting from x to the probabilities of a model of y on z."}, "image": {"alt": "Dots on one accuracy axis. No-PI and TRAM zeros are highest, and TRAM is lowest with the model that goes through z alone. The two stronger heads lie in between, closer to no-PI."}}
-smoker = final(shown, "smoker")
-heads = [
-    "no_pi",
-    "tram_zeros",
-    "tram",
-    "tram_linear_head",
-    "tram_deep_head",
-    "through_z",
-]
-figure, ax = plt.subplots(figsize=(7.5, 2.8))
-plots.forest(ax, {arm: smoker.mean(arm) for arm in heads})
-ax.set_xlabel(UNITS["accuracy"])
-plt.show()
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Test accuracy on Smoker or Drinker, with 60,000 of its 991,346 rows: means of 10 seeds, with 95% intervals. The second row tests the first prediction, the two rows under TRAM the second, and the last row the third."}, "image": {"alt": "Dots on one accuracy axis. No-PI and TRAM zeros are highest, and TRAM is lowest with the model that goes through z alone. The two stronger heads lie in between, closer to no-PI."}}
+page.draw_heads(shown)
 
 # %% tags=["remove-input"]
 lost = -gain("smoker", "tram").mean
-regained = {arm: gain("smoker", arm, over="tram").mean / lost for arm in heads[3:5]}
-by_way_of_z = (
-    gain("smoker", "through_z", over="majority").mean
-    / gain("smoker", "no_pi", over="majority").mean
-)
+regained = {arm: gain("smoker", arm, over="tram").mean / lost for arm in page.HEADS}
+learnt = partial(gain, "smoker", over="majority")
+by_way_of_z = learnt("through_z").mean / learnt("no_pi").mean
 Markdown(f"""
-The evidence is mixed. TRAM loses {lost:.1f} points, while TRAM zeros differs from no-PI by {gain("smoker", "tram_zeros"):+.2f}. So the
-loss needs a $z$ that varies; we did not run a shuffled one here. A linear head that is solved to convergence regains {regained["tram_linear_head"]:.0%} of the loss, and
-a head with a hidden layer {regained["tram_deep_head"]:.0%}: much is still in the features, in directions that the released head does
-not learn in 1,000 steps. Most of the loss is thus a head that has not converged, and only the rest can be information that the features dropped. The route through $z$ alone gives {by_way_of_z:.0%} of no-PI's lead over the majority class, which still
-leaves it {-gain("smoker", "through_z").mean:.1f} points behind.
+The evidence is mixed.
+
+1. TRAM falls {lost:.1f} points short of no-PI, while TRAM zeros differs from no-PI by {gain("smoker", "tram_zeros"):+.2f}. So the shortfall needs a $z$ that varies. We did not run
+   a shuffled $z$ here, which would show whether it needs the true one.
+2. The converged linear head regains {regained["tram_linear_head"]:.0%} of the shortfall, and the head with a hidden layer {regained["tram_deep_head"]:.0%}. So much is still in the features, in directions
+   that the authors' head does not learn in its 1,000 steps. Most of the shortfall is thus a head that has not converged, and only the rest can be information that the features dropped.
+3. The route through $z$ alone gives {by_way_of_z:.0%} of no-PI's gain over the majority class. That still leaves it {-gain("smoker", "through_z").mean:.1f} points behind no-PI.
 
 We chose these two heads after a trial on one seed, scored on the same test rows. Take them as a diagnosis, and not as a
 tuned method.
@@ -323,6 +363,8 @@ tuned method.
 
 # %% [markdown]
 # ## Text, code and this run
+#
+# The paper's text and its released code differ in places. This table says where, and what we did.
 #
 # | | The paper's text | The released code and logs | This run |
 # | --- | --- | --- | --- |
@@ -335,11 +377,13 @@ tuned method.
 # | Repeat Buyers' $z$ | clicks and adding to the cart | clicks and marking a favourite | as released, with the clicks' terciles from training rows only |
 # | Repeat Buyers' teacher | | the student learns from the checkpoint with the best test loss | as released |
 #
-# A few entries of Table 2 differ from the logs, as the parentheses above show. On Heart Disease, the metrics of TRAM and
+# A few entries of the paper's Table 2 differ from the logs, as the parentheses in our version show. On Heart Disease, the metrics of TRAM and
 # distillation have changed places. The teacher on Smoker or Drinker has 73.08 for the logs' 73.80. None of this changes the
 # paper's conclusion.
 #
 # ## Verdicts
+#
+# Each published claim gets [a verdict](introduction.ipynb#intervals-and-verdicts), by the rule that is printed under it.
 
 # %% tags=["remove-input"]
 chapter.verdicts()
@@ -347,29 +391,108 @@ chapter.verdicts()
 # %% [markdown]
 # ## What to take away
 #
-# - A teacher's lead shows that $z$ is informative. It does not show that there is anything to transfer.
-# - Before trying LUPI, measure the room: compare a few unlike models of $x$, and the majority class.
+# - A teacher that beats no-PI shows that $z$ is informative. It does not show that a model of $x$ has anything to learn from it.
+# - Before training with privileged information, measure the room: compare a few unlike models of $x$, and the majority class.
 # - On these three tables, with plentiful labels, the two methods add nothing. That says little of the case where rows are few, or of
 #   the [large tasks on which others report gains](../book/related.md).
-# - TRAM can do harm when $x$ predicts $y$ by way of $z$, as our generated rows show. That may be part of its loss on Smoker or Drinker.
+# - TRAM can do harm when $x$ predicts $y$ by way of $z$, as our generated rows show. That may be part of its shortfall on Smoker or Drinker.
 #
-# **Try it.** In `through_z`, raise the noise from 0.2 to 2, so that $x_1$ says little about $z$. What happens to the gap between
-# TRAM and TRAM zeros?
+# ## Exercises
+#
+# ### 1. A z that x cannot predict
+#
+# In `through_z`, raise the noise from 0.2 to 2, so that $x_1$ says little about $z$. Predict first: what happens to the gap between
+# TRAM and TRAM zeros, and which of the two moves?
+
+# %% [markdown]
+# #### Solution
+
+# %%
+noisy_toy = tram_and_placebo(noise=2)
+
+# %% [markdown]
+# The gap all but closes, and it is TRAM zeros that moves: it falls to TRAM's level. There is now little to learn from $x_1$, so features that ignore it lose little.
+# Here TRAM did harm only when $x$ could predict $z$.
+
+# %% [markdown]
+# ### 2. Why no ranking beats the cheat
+#
+# Take two values of $x$ that are neighbours in a ranking. Among the test rows, the first has $a_1$ positives and $b_1$ negatives, and the second $a_2$ and $b_2$. Which should be ranked higher?
+# Conclude that the table of the test rows has the best metric. Then check it by force: with only the first two answers of the survey, $x$ has six values, which can be put in 720 orders.
+
+# %% [markdown]
+# #### Solution
+#
+# Swapping the two changes only the pairs that have one row from each. With the first value on top, $a_1 b_2$ of these are in the right order, and $a_2 b_1$ in the wrong one. So the first belongs on top when
+# $a_1 b_2 > a_2 b_1$, which is the same as
+#
+# $$
+# \frac{a_1}{a_1 + b_1} > \frac{a_2}{a_2 + b_2} .
+# $$
+#
+# Any ranking can be sorted by these shares through swaps of neighbours, and none of those swaps lowers the metric. A tie scores the mean of the two orders, so it cannot do better either.
+
+# %%
+from itertools import permutations
+
+two_answers, few_y = test_x[:500, :2], test_y[:500]
+value = 3 * two_answers[:, 0] + two_answers[:, 1]  # from 0 to 5
+by_force = max(
+    metric(np.take(order, value), few_y) for order in permutations(range(6))
+)
+by_table = metric(lookup_table(two_answers, few_y)(two_answers), few_y)
+print(f"best of all orders {by_force:.4f}, table of the test rows {by_table:.4f}")
+
+# %% [markdown]
+# The best of the 720 orders scores exactly what the table does.
+
+# %% [markdown]
+# ### 3. How loose is the bound?
+#
+# The cheat beats the true probabilities by fitting noise. Measure by how much, for surveys with 300, 3,000 and 30,000 test rows. When is the bound worth computing?
+
+# %% [markdown]
+# #### Solution
+#
+# With many rows there are too many pairs to list, so we use scikit-learn's AUC.
+
+# %%
+from sklearn.metrics import roc_auc_score
+
+excess = {}
+for n in (300, 3000, 30_000):
+    differences = []
+    for _ in range(5):
+        x, p, y = survey(n, survey_rng)
+        cheat = lookup_table(x, y)(x)
+        differences.append(200 * (roc_auc_score(y, cheat) - roc_auc_score(y, p)))
+    excess[n] = interval(differences)
+    print(f"{n:6,} rows  points above the truth {excess[n]:.2f}")
+
+# %% [markdown]
+# With 300 rows for 120 values, the table can nearly memorise the labels. The bound is then true, but too high to be of use. With 30,000 rows, it is about one point above the true probabilities.
+# So it is worth computing when each value of $x$ has many test rows. Heart Disease has about 76,000 test rows for its 240 values.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
+assert gaps["table"] < 1e-12 and gaps["metric"] < 1e-9
+honest, truth, cheating = (metric(score, test_y) for score in rankings.values())
+assert honest < truth < cheating
 assert toy["TRAM"] < toy["TRAM zeros"] - 0.05
-assert 0 < ceiling.mean < 1
+assert 0 < bound < 1
+assert all(gain(task, "teacher").low > 0.5 for task in page.TASKS)
 assert all(
-    gain(task, arm).high < 0.1 for task in TASKS for arm in ["student", "tram"]
+    gain(task, arm).high < 0.1 for task in page.TASKS for arm in ["student", "tram"]
 )
 assert gain("heart", "tram").high < gain("heart", "tram_zeros").low
-assert auc["neo", "boosting"] > auc["neo", "no_pi"] + 0.005
-assert auc["neo-apart", "boosting"] < auc["neo-apart", "no_pi"]
-assert (
-    abs(gain("neo", "no_pi", over="majority").mean) < 0.1
-    and auc["neo", "no_pi"] > 0.85
-)
-assert abs(gain("smoker", "boosting").mean) < 1
+assert auc("neo", "boosting") > auc("neo", "no_pi") + 0.005
+assert auc("neo-apart", "boosting") < auc("neo-apart", "no_pi")
+assert abs(gain("neo", "no_pi", over="majority").mean) < 0.1
+assert auc("neo", "no_pi") > 0.85
+assert all(abs(gain(task, "boosting").mean) < 1 for task in page.TASKS)
 assert abs(gain("smoker", "tram_zeros").mean) < lost / 4
 assert all(0.5 < share < 1 for share in regained.values()) and by_way_of_z > 0.8
+assert abs(noisy_toy["TRAM zeros"] - noisy_toy["TRAM"]) < 0.02
+assert noisy_toy["TRAM zeros"] < toy["TRAM zeros"] - 0.08
+assert abs(by_force - by_table) < 1e-12
+assert excess[300].low > 15 and 0.5 < excess[30_000].mean < 1.5

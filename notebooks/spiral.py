@@ -9,249 +9,315 @@
 # %% [markdown]
 # # The spiral
 #
-# **Can a teacher on $z$ help a neural network, by telling it which rows are easy?** Not on this spiral. The
-# authors' notebook shows a large gain, and we get it too. But it stays when the teacher's weights are shuffled, or replaced
-# by a single number. The weights are about 4 where the baseline's are 1, and that amounts to a longer step and a
-# weaker penalty.
+# **Can a teacher that sees privileged features $z$ help a neural network, by telling it which training rows are easy?** Not on the generated spiral of this chapter.
+# The method gives each row a weight in the network's loss. Its authors' notebook shows a large gain in accuracy, and we get it too. But the gain
+# stays when the weights are shuffled among the rows, or replaced by a single number. The weights average about 4, where ordinary training gives
+# each row a weight of 1. That amounts to taking longer steps with a weaker penalty, which needs no $z$.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "spiral": {
+        "noise": 0.4,  # of the training rows' angles
+        "rate": 0.1,  # the size of a step
+        "penalty": 0.001,  # on the network's squared parameters
+        "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
+        "teacher_rate": 0.4,  # take 0.1 with a worse z or more noise
+        # "steps": [1000, 2000, 4000],  # when to test
+    },
+}
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
 from IPython.display import Markdown
-from matplotlib.colors import ListedColormap
-from scipy.special import softmax
 
-from lupi.datasets import spiral
 from lupi.evaluation.evidence import interval
-from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.text import points, table
-from lupi.replication.claims.spiral import PUBLISHED, RATE, STEPS, as_released
+from lupi.replication.book.pages import spiral as page
+from lupi.replication.book.text import points
+from lupi.replication.claims.spiral import as_released
 from lupi.replication.runs.scores import Scores
 
 plots.use_style()
-chapter = Chapter("spiral", mode, device)
+chapter = Chapter("spiral", mode, device, settings)
 results = chapter.load("spiral")
 accuracy = as_released(results)
+chapter.show_own_runs()
 
 # %% [markdown]
 # ## The data in both spaces
 #
-# Momeni and Tatwawadi (section II-C) carry the idea of the last chapter over to neural networks, and call the
-# result LUPI-FNN. Their data is generated. Each class $k = 0, 1, 2$ has 300 rows, with radii $r$ evenly spaced
-# from 0 to 1:
+# [The chapter on weighted SVMs](weighted_svm.ipynb) used the privileged features $z$, which are known in training only, to decide how much each training
+# row should count. Momeni and Tatwawadi (section II-C) carry that idea over to neural networks, and call the result LUPI-FNN. They describe it in a
+# report, and have released a notebook with the code.
+#
+# Their data is generated. Three classes, $k = 0, 1, 2$, wind around the origin. Each has 300 rows, whose radii $r$ are evenly spaced from 0 to 1.
+# A row's angle $\theta$ depends on its class, grows with its radius, and has some noise:
 #
 # $$
-# \theta = \frac{2\pi k}{3} + 2\pi r + N(0, 0.4^2), \qquad x = (r \sin\theta,\; r \cos\theta), \qquad z = (r, \theta).
+# \begin{gathered}
+# \theta = \frac{2\pi k}{3} + 2\pi r + N(0, 0.4^2), \\
+# x = (r \sin\theta,\; r \cos\theta), \qquad z = (r, \theta).
+# \end{gathered}
 # $$
 #
-# The privileged angle is not wrapped to one turn, so $z$ unrolls the spiral into three straight bands.
+# So the regular features $x$ are a point's position in the plane, and $z$ is its radius and angle.
 
 # %%
+import numpy as np
+
+
+def draw(per_class, noise, rng):
+    y = np.repeat([0, 1, 2], per_class)
+    r = np.tile(np.linspace(0, 1, per_class), 3)
+    angle = 2 * np.pi * (y / 3 + r) + rng.normal(0, noise, len(y))
+    x = np.column_stack([r * np.sin(angle), r * np.cos(angle)])
+    return x, np.column_stack([r, angle]), y
+
+
 rng = np.random.default_rng(0)
-x, z, y = spiral.draw(300, noise=0.4, rng=rng)
-labels = np.eye(3)[y]
+x, z, y = draw(300, noise=0.4, rng=rng)
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "One training set, as the student and the teacher see it. Colour and marker show the class."}, "image": {"alt": "Left: three interleaved spiral arms. Right: the same rows by radius and angle, where they form three parallel bands."}}
-colours = ["#0072B2", "#E69F00", "#009E73"]
-
-
-def scatter_classes(ax, columns, size=7):
-    for k, marker in enumerate("o^s"):
-        ax.scatter(*columns[y == k].T, s=size, c=colours[k], marker=marker, lw=0)
-
-
-figure, (left, right) = plt.subplots(1, 2)
-scatter_classes(left, x)
-scatter_classes(right, z)
-left.set(title="regular features x", xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
-right.set(title="privileged features z", xlabel="radius r", ylabel="angle θ")
-plt.show()
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "One training set, drawn twice: by its regular features on the left, and by its privileged features on the right. Colour and marker show the class."}, "image": {"alt": "Left: three interleaved spiral arms. Right: the same rows by radius and angle, where they form three parallel bands."}}
+page.draw_both_spaces(x, z, y)
 
 # %% [markdown]
+# On the left, a boundary between the classes has to curl. On the right, straight lines will do. That is because the privileged angle is not wrapped
+# to one turn: it keeps growing past $2\pi$, and so unrolls the spiral into three straight bands.
+#
 # ## The weights
 #
-# The teacher is a linear softmax classifier on $z$. Each row then gets a weight $c_i$ in the student's loss:
+# The method trains two models. The **teacher** sees $z$, and is used only to give each training row a weight $c_i$. The **student** is a network that
+# sees $x$ alone, and is the one that we keep. It minimises a loss in which row $i$ counts $c_i$ times:
 #
 # $$
-# L(w) = \frac{1}{n} \sum_i c_i\, \ell\big(f_w(x_i), y_i\big) + \frac{\kappa}{2} \lVert w \rVert^2 ,
+# L(w) = \frac{1}{n} \sum_i c_i\, \ell\big(f_w(x_i), y_i\big) + \frac{\kappa}{2} \lVert w \rVert^2 .
 # $$
 #
-# where $\ell$ is the cross-entropy. The report's text takes $c_i$ to be the teacher's **probability** of the
-# row's class. The released notebook computes the probabilities too, but takes $c_i$ from the **largest logit**,
-# the score before the softmax. We try both.
+# Here $f_w$ is the network, $w$ its parameters, and $n$ the number of rows. The loss $\ell$ of one row is the cross-entropy: minus the logarithm of the
+# probability that the network gives to the row's class. The last term is a **penalty** of strength $\kappa$, which keeps the parameters small.
+# If every $c_i$ is 1, this is ordinary training with no privileged information. We call that network **no-PI**.
+#
+# The teacher is a linear classifier. It computes a score for each class, called a **logit**, and the softmax function turns the three logits into
+# probabilities. We train it with the package's `train`, whose steps we write out in the next section. A `Recipe` names the network, the loss and the
+# optimiser, and a `Run` holds a random seed, the inputs and the targets.
 
 # %%
+from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
+
+labels = np.eye(3)[y]  # a 1 in the column of the row's class
 linear = Recipe(MLP(init="small"), cross_entropy, GradientDescent(0.4, 1e-4))
 [teacher] = train(linear, [Run(0, z, labels)], [4000], device)
 logits = teacher.predict(z)
+print(f"the teacher is right on {np.mean(logits.argmax(1) == y):.0%} of the rows")
 
+# %% [markdown]
+# The teacher's steps, of size 0.4, suit these well-separated bands. If you blur the bands with the settings at the top, such steps overshoot, and the teacher never settles.
+# Lower `teacher_rate` to 0.1 when you do. Expect smaller logits then, since a teacher with a worse $z$ is less sure.
+#
+# There are two accounts of how the logits become a weight. The report's text takes the teacher's **probability** of the row's class. The released
+# notebook computes the probabilities too, but takes the **largest logit**. We try both.
+#
+# We also add a **placebo**: the largest logits, dealt out to the rows at random. These are the same numbers, but they no longer say anything about their rows.
+
+# %%
+probabilities = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
 weights = {
     "no_pi": np.ones(len(y)),
-    "probability": softmax(logits, axis=1)[labels == 1],
+    "probability": probabilities[np.arange(len(y)), y],
     "logit": logits.max(axis=1),
 }
 weights["logit_shuffled"] = rng.permutation(weights["logit"])
-print(
-    f"the teacher is right on {np.mean(logits.argmax(axis=1) == y):.0%} of the rows"
-)
 for name in ("probability", "logit"):
     c = weights[name]
     print(f"{name:12} from {c.min():.2f} to {c.max():5.2f}, mean {c.mean():.2f}")
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The two kinds of weight, as colours on the teacher's view of the rows. Note the scales."}, "image": {"alt": "Two scatter plots of the three bands. Probabilities are near 1 except where two bands meet. The largest logit is low throughout the middle band and rises to about 8 at the outer edges of the other two."}}
-figure, axes = plt.subplots(1, 2, sharey=True)
-for ax, name in zip(axes, ("probability", "logit"), strict=True):
-    dots = ax.scatter(*z.T, c=weights[name], s=8, lw=0, vmin=0, cmap="viridis")
-    figure.colorbar(dots)
-    ax.set(title=plots.ARMS[name].label, xlabel="radius r")
-axes[0].set_ylabel("angle θ")
-plt.show()
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The training rows by radius and angle, coloured by each of the two kinds of weight. Brighter rows count for more. The two colour scales differ."}, "image": {"alt": "Two scatter plots of the three bands. Probabilities are near 1 except where two bands meet. The largest logit is low throughout the middle band and rises to about 8 at the outer edges of the other two."}}
+page.draw_weights(z, weights)
 
 # %% [markdown]
-# The probability is low where two bands meet, as a measure of ease should be. The largest logit is something
+# The probability is low where two bands meet, and the class is in doubt. That is what we want of a measure of how easy a row is. The largest logit is something
 # else. It is low all through the middle band, however safe a row is, and it is not confined to $[0, 1]$.
+#
+# ## Training with weights
+#
+# The student has one hidden layer of 100 ReLU units. Here is its loss $L$, in plain torch. The penalty is on the two matrices, and spares the biases.
+
+# %%
+import torch
+
+
+def weighted_loss(parameters, x, y, c, penalty):
+    W1, b1, W2, b2 = parameters
+    outputs = W2 @ torch.relu(W1 @ x.T + b1) + b2  # a column of logits for each row
+    losses = torch.nn.functional.cross_entropy(outputs.T, y, reduction="none")
+    return (c * losses).mean() + penalty / 2 * ((W1**2).sum() + (W2**2).sum())
+
+
+# %% [markdown]
+# It learns by gradient descent. Each step computes the gradient of $L$ on all the rows, multiplies it by the **step size** $\eta$, also called the learning rate,
+# and subtracts that from the parameters. The notebook has $\eta = 0.1$ and $\kappa = 0.001$.
+
+
+# %%
+def descend(start, x, y, c, steps, rate=0.1, penalty=0.001):
+    x, y, c = torch.tensor(x), torch.tensor(y), torch.tensor(c)
+    parameters = [p.clone().requires_grad_() for p in start]
+    for _ in range(steps):
+        loss = weighted_loss(parameters, x, y, c, penalty)
+        gradients = torch.autograd.grad(loss, parameters)
+        with torch.no_grad():
+            for p, gradient in zip(parameters, gradients, strict=True):
+                p -= rate * gradient
+    return [p.detach() for p in parameters]
+
+
+# %% [markdown]
+# The package weights a row in another way: it multiplies the row's target by $c_i$. Cross-entropy is linear in its target, so that should be the same.
+# Let us start both versions from the same parameters, and take 300 steps with the logit weights. We compare the rows and the weights with the package's too.
+
+# %%
+from lupi.datasets import spiral
+from lupi.replication.studies.spiral import row_weights
+
+network, descent = MLP((100,), init="small"), GradientDescent(0.1, penalty=0.001)
+precise = Recipe(network, cross_entropy, descent, dtype=torch.float64)
+c = weights["logit"]
+start, end = train(precise, [Run(0, x, c[:, None] * labels)], [0, 300], "cpu")
+by_hand = descend(start.parameters, x, y, c, steps=300)
+
+their_x, their_z, _ = spiral.draw(300, 0.4, np.random.default_rng(0))
+theirs = row_weights(logits, y, np.random.default_rng(0))
+pairs = {
+    "rows": [(x, their_x), (z, their_z)],
+    "row weights": [(weights[k], theirs[k]) for k in ("probability", "logit")],
+    "parameters": zip(by_hand, end.parameters, strict=True),
+}
+gaps = {name: max(abs(a - b).max() for a, b in both) for name, both in pairs.items()}
+for name, gap in gaps.items():
+    print(f"{name:12} largest difference {gap:.0e}")
+
+# %% [markdown]
+# They differ by rounding at most, so from here on we use the package.
 #
 # ## Four students
 #
-# The student has 100 ReLU units, and takes 10,000 full-batch steps of size $\eta = 0.1$ with
-# $\kappa = 0.001$. Cross-entropy is linear in its targets, so we weight a row by scaling its target. All four
-# students start from the same weights. The test rows are noisier, as the authors' are, and ours are drawn afresh.
+# We train one network for each of our four sets of weights, for the notebook's 10,000 steps. All four start from the same parameters. Then we test
+# them on new rows. These have more noise than the training rows, 0.5 in place of 0.4, as the authors' test rows do.
 
 # %%
-network = MLP((100,), init="small")
-recipe = Recipe(network, cross_entropy, GradientDescent(rate=0.1, penalty=0.001))
+recipe = Recipe(network, cross_entropy, descent)
 runs = [Run(0, x, c[:, None] * labels) for c in weights.values()]
 students = dict(zip(weights, train(recipe, runs, [10_000], device), strict=True))
+new_x, _, new_y = draw(3000, noise=0.5, rng=rng)
 
-test = spiral.draw(3000, noise=0.5, rng=rng)
-right_share = {
-    name: np.mean(student.predict(test.X).argmax(axis=1) == test.y)
-    for name, student in students.items()
-}
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The four students' decision regions, with the training rows and the test accuracy of this one run."}, "image": {"alt": "Four panels of decision regions. With no weights and with probability weights, the regions cut across the arms near the centre and at the tips. With logit weights, true or shuffled, they follow the arms more closely."}}
-ticks = np.linspace(-1.05, 1.05, 300)
-plane = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
-figure, axes = plt.subplots(2, 2, sharex=True, sharey=True, figsize=(6.6, 6.6))
-for ax, (name, student) in zip(axes.flat, students.items(), strict=True):
-    regions = student.predict(plane).argmax(axis=1).reshape(300, 300)
-    ax.pcolormesh(ticks, ticks, regions, cmap=ListedColormap(colours), alpha=0.25)
-    scatter_classes(ax, x, size=5)
-    title = f"{plots.ARMS[name].label}: {right_share[name]:.2f}"
-    ax.set(title=title, xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
-    ax.label_outer()
-    ax.grid(False)
+def test_accuracy(student):
+    return np.mean(student.predict(new_x).argmax(axis=1) == new_y)
+
+
+right_share = {name: test_accuracy(student) for name, student in students.items()}
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The class that each network predicts at each point of the plane, as the background colour, under the training rows. Each title gives the weights, and the test accuracy of this one run."}, "image": {"alt": "Four panels of decision regions. With no weights and with probability weights, the regions cut across the arms near the centre and at the tips. With logit weights, true or shuffled, they follow the arms more closely."}}
+page.draw_regions(x, y, students, right_share)
 
 # %% [markdown]
-# The two upper students have not finished learning the spiral. The two lower ones nearly have, although the last
-# one's weights were dealt out at random.
+# Where a dot lies on another colour than its own, the network gets that row wrong. The two upper networks have not finished learning the spiral.
+# The two lower ones nearly have, although the last one's weights were dealt out at random.
 #
 # ## Over twenty seeds
 #
-# We add more controls. One keeps only the *size* of the logits, by giving their mean to every row. Another keeps
-# only their *pattern*, by dividing them by their mean.
+# One run may be luck. So our study repeats it for 20 **seeds**, each with its own rows and initial parameters, and we have stored the results as our **record**.
+# The models that it compares are its **arms**, as in a drug trial.
+#
+# We add three arms. One is the placebo of the probabilities. The other two take the largest logits apart. The first keeps only their *size*, by giving their
+# mean to every row. The second keeps only their *pattern*, by dividing them by their mean. If the teacher's knowledge of the rows matters, the pattern should be what helps.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Test accuracy with the notebook's settings: means of 20 seeds with 95% intervals. The diamonds are the notebook's one run, and the vertical line is the best that any rule on x can do."}, "image": {"alt": "A dot plot. No weights, probabilities and normalised logits score about 0.8. Logits score about 0.93, and shuffled or constant logits slightly more. The best possible is 0.96."}}
-arms = ["no_pi", "probability", "probability_shuffled", "logit_normalised"]
-arms += ["logit", "logit_shuffled", "constant"]
-figure, ax = plt.subplots(figsize=(7.5, 3))
-plots.forest(ax, {arm: accuracy.mean(arm) for arm in arms})
-for arm, value in PUBLISHED.items():
-    plots.published(ax, arm, {value: arms.index(arm)})
-ax.axvline(spiral.best_accuracy(0.5), color="0.3", linestyle=":")
-ax.set_xlabel("test accuracy")
-plt.show()
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Test accuracy for each way of weighting the rows, with the notebook's settings. Dots are means of 20 seeds, and bars their 95% intervals. The diamonds are the notebook's one run. The vertical line is the ceiling, the best that any rule on x can do."}, "image": {"alt": "A dot plot. No weights, probabilities and normalised logits score about 0.8. Logits score about 0.93, and shuffled or constant logits slightly more. The best possible is 0.96."}}
+page.draw_arms(accuracy)
 
 # %% tags=["remove-input"]
-size = accuracy.table.query("arm == 'logit'")["mean_weight"].mean()
-lines = [
-    {
-        "Weights": plots.ARMS[arm].label,
-        "Mean weight": f"{accuracy.where(arm=arm).table['mean_weight'].mean():.2f}",
-        "Accuracy": f"{accuracy.mean(arm).mean:.3f}",
-        "Gain over no-PI": f"{accuracy.gain(arm, 'no_pi'):+.3f}" if number else "",
-    }
-    for number, arm in enumerate(arms)
-]
+size = page.mean_weight(accuracy, "logit")
 Markdown(f"""
-{table(lines)}
+The arms fall into two groups, and the table shows what divides them. An arm's **gain** is its accuracy minus that of no-PI. We subtract within each seed, and
+give the mean with its 95% interval.
 
-The notebook's result reproduces. Every arm with a mean weight of {size:.1f} gains, and no arm with a mean weight near
-1 does. What the teacher says about *which* rows matter is worth {accuracy.gain("logit", "logit_shuffled"):+.3f} against
-the same weights shuffled, so it does a little harm.
+{page.table_of_arms(accuracy)}
+
+We get the notebook's result. But every arm with a mean weight of {size:.1f} gains, and no arm with a mean weight near 1 does.
+To see what the teacher's opinion of *which* rows matter is worth, compare the largest logits with the same weights shuffled. The gain is
+{accuracy.gain("logit", "logit_shuffled"):+.3f}, so that opinion does a little harm.
 """)
 
 # %% [markdown]
 # ## Why a constant weight helps
 #
-# Give every row the weight $c$. One step of gradient descent is then
+# How can it help to give every row the same weight $c$? Write $\bar\ell$ for the mean loss without weights. One step of gradient descent is then
 #
 # $$
-# w \leftarrow w - \eta\,\big(c\, \nabla \bar\ell + \kappa w\big)
-#   = w - c\eta\, \Big(\nabla \bar\ell + \frac{\kappa}{c}\, w\Big),
+# \begin{aligned}
+# w &\leftarrow w - \eta\,\big(c\, \nabla \bar\ell + \kappa w\big) \\
+#   &= w - c\eta\, \Big(\nabla \bar\ell + \frac{\kappa}{c}\, w\Big).
+# \end{aligned}
 # $$
 #
-# where $\bar\ell$ is the unweighted mean loss. That is exactly the baseline, with a step $c$ times as long and a
-# penalty $c$ times as weak. The authors do describe their weights as a learning rate for each row. What the
-# comparison needs is a baseline with the same *average* rate.
+# The second line is exactly a step of no-PI, with the step size $c\eta$ and the penalty $\kappa / c$. So a weight of 4 makes the steps four times as long, and the
+# penalty a quarter as strong. The authors do describe their weights as a learning rate for each row. What the comparison needs is a no-PI with the same *average* rate.
 #
-# So we take the two effects apart. We run the baseline with longer steps, and with a quarter of the penalty.
+# Which of the two changes matters? We try each alone: no-PI with a quarter of the penalty, in the left panel, and no-PI with longer steps, in the right.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Left: test accuracy while training with steps of 0.1. Right: after 10,000 steps of other sizes. Means of 20 seeds, with 95% intervals."}, "image": {"alt": "Left: the baseline is still rising at the last step, a little faster with a weaker penalty, while logit and constant weights level off early and higher. Right: the baseline peaks near 0.89 at steps of 0.4 to 0.8, and probability weights stay just below it."}}
-scores = Scores(results, "accuracy")
-final, rates = scores.where(steps=STEPS), sorted(results["rate"].unique())
-figure, (left, right) = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.8))
-for arm in ["no_pi", "weak_penalty", "logit", "constant"]:
-    steps = [step for step in results["steps"].unique() if step >= 1000]
-    plots.curve(left, arm, {s: scores.mean(arm, rate=RATE, steps=s) for s in steps})
-for arm in ["no_pi", "probability"]:
-    plots.curve(right, arm, {rate: final.mean(arm, rate=rate) for rate in rates})
-plots.log_axis(right, rates, "step size η")
-left.set(xlabel="steps", ylabel="test accuracy")
-plots.legend(figure, columns=3)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Left: test accuracy during training, with a step size of 0.1. Right: test accuracy after 10,000 steps, against the step size. Means of 20 seeds, with 95% intervals."}, "image": {"alt": "Left: no-PI is still rising at the last step, a little faster with a weaker penalty, while logit and constant weights level off early and higher. Right: no-PI peaks near 0.89 at step sizes of 0.4 to 0.8, and probability weights stay just below it."}}
+page.draw_training(results)
+
+# %% [markdown]
+# On the left, no-PI is still climbing when it is stopped. On the right, longer steps take it further. To pick the best step size from this figure would be to tune on
+# the test rows. So we let each seed choose the one that ends with the lowest training loss $L$, which uses neither $z$ nor test rows.
+
+# %%
+final = Scores(results, "accuracy").where(steps=10_000)
 
 
-# %% tags=["remove-input"]
 def tuned(arm):
-    """Each seed takes the step size that reaches the lowest training objective."""
+    """Each seed's test accuracy, at the step size with the lowest training loss."""
     rows = final.where(arm=arm).table
     chosen = rows.loc[rows.groupby("seed")["objective"].idxmin()]
     return chosen.set_index("seed")["accuracy"]
 
 
-step_gain = interval(tuned("no_pi") - accuracy.of("no_pi"))
+step_gain = interval(tuned("no_pi") - final.of("no_pi", rate=0.1))
+print(f"no-PI with its step size chosen: accuracy {interval(tuned('no_pi'))}")
+print(f"its gain over a step size of 0.1: {step_gain:+.3f}")
+
+# %% tags=["remove-input"]
 both_tuned = interval(tuned("probability") - tuned("no_pi"))
 Markdown(f"""
-The baseline is still climbing when it is stopped. Let each seed choose its step size by the lowest training
-objective, which uses neither $z$ nor test rows. That alone gains {points(step_gain.mean)} points, for an accuracy
-of {interval(tuned("no_pi"))}. The weaker penalty alone gains {points(accuracy.gain("weak_penalty", "no_pi").mean)}.
-The constant weight does both, and gains {points(accuracy.gain("constant", "no_pi").mean)}.
+The step size alone thus gains {points(step_gain.mean)} points, where a **point** is one hundredth of accuracy. The weaker penalty alone gains
+{points(accuracy.gain("weak_penalty", "no_pi").mean)}. The constant weight changes both, and gains {points(accuracy.gain("constant", "no_pi").mean)}.
 
-The probabilities are below 1, so they shorten the step. Does that hide a benefit? With the step size chosen
-for both arms, their gain is {both_tuned:+.3f}. We found no setting here in which the text's weights give its 3%, but
+The same reasoning might excuse the probabilities. They are below 1, so they shorten the step. Does that hide a benefit? When they and no-PI each choose their step size,
+their gain is {both_tuned:+.3f}. The report's text gives a gain of 3% for these weights, and we found no setting here in which they reach it. But
 the text does not say which settings it used, so this does not refute it.
 """)
 
 # %% [markdown]
 # ## Text, code and this run
 #
+# The report and its notebook differ in places. This table says where, and what we did.
+#
 # | | The report's text | The released notebook | This run |
 # | --- | --- | --- | --- |
 # | Weight of a row | probability of its class | largest logit; the notebook's prose says largest probability | probability of its class, and largest logit |
-# | Gain | 3% on average | 0.82 to 0.93 | see above |
-# | Test rows | | 900 with noise 0.5, from the training rows' seed, so their noise is the training noise stretched | 9,000 fresh ones with noise 0.5 |
-# | Initial weights | | drawn anew for each network | shared by the arms of a seed |
+# | Gain | 3% on average | from an accuracy of 0.82 to 0.93 | see above |
+# | Test rows | | 900 with noise 0.5, from the training rows' random seed, so their noise is the training noise stretched | 9,000 fresh ones with noise 0.5 |
+# | Initial parameters | | drawn anew for each network | shared by the arms of a seed |
 # | Runs | an average | one | 20 |
 #
 # The authors call the method a heuristic, and write that experiments with real data are needed to confirm it.
 #
 # ## Verdicts
+#
+# Each published claim gets [a verdict](introduction.ipynb#intervals-and-verdicts), by the rule that is printed under it.
 
 # %% tags=["remove-input"]
 chapter.verdicts()
@@ -261,23 +327,116 @@ chapter.verdicts()
 #
 # - Row weights have a size as well as a pattern. The size changes the step and the penalty, so divide weights by
 #   their mean before you compare.
-# - Shuffling the weights is a one-line control, and here it settles the question.
+# - Shuffling the weights takes one line, and here it shows that the gain does not come from the pattern.
 # - A problem that is easy in $z$ need not become easier in $x$ through row weights. This student still had to bend its
 #   boundary around the spiral.
 #
-# **Try it.** Give hard rows *more* weight: add `2 - weights["probability"]`, divided by its mean, to `weights`.
-# Does it beat its own shuffled copy?
+# ## Exercises
+#
+# ### 1. More weight for the hard rows
+#
+# Perhaps the teacher's advice should be turned round. Give each row the weight `2 - weights["probability"]`, divided by its mean. Predict first: does that beat
+# the same weights shuffled? To save time, take 2,500 steps of size 0.4.
+
+# %% [markdown]
+# #### Solution
+
+# %%
+hard = 2 - weights["probability"]
+hard /= hard.mean()
+tried = {
+    "hard rows": hard,
+    "shuffled": rng.permutation(hard),
+    "shuffled again": rng.permutation(hard),
+}
+fast = Recipe(network, cross_entropy, GradientDescent(0.4, penalty=0.001))
+runs = [Run(0, x, c[:, None] * labels) for c in tried.values()]
+turned = [test_accuracy(model) for model in train(fast, runs, [2500], device)]
+for name, share in zip(tried, turned, strict=True):
+    print(f"{name:14} accuracy {share:.3f}")
+
+# %% [markdown]
+# All three end within a point of each other, and far below the students with logit weights. On this one training set, the reversed pattern makes no difference
+# to speak of. To detect a small one, you would need many seeds.
+
+# %% [markdown]
+# ### 2. Another optimiser
+#
+# The optimiser Adam divides a running mean of the gradient by the root of a running mean of its square. Suppose that there is no penalty. What does a weight of 4
+# on every row do to Adam's steps? Check your answer by comparing the training loss after 300 steps, for both optimisers.
+
+# %% [markdown]
+# #### Solution
+#
+# The weight multiplies every gradient by $c$. So it multiplies the running mean $m$ by $c$, and the running mean square $v$ by $c^2$. Adam's step is
+#
+# $$
+# \eta\, \frac{c\, m}{\sqrt{c^2 v} + \epsilon} = \eta\, \frac{m}{\sqrt{v} + \epsilon / c} ,
+# $$
+#
+# where $\epsilon$ is a tiny number that prevents a division by zero. The weight all but cancels.
+
+# %%
+from lupi.nets import Adam
+
+runs, drop = [Run(0, x, labels), Run(0, x, 4 * labels)], {}
+for name, optimiser in {"descent": GradientDescent(0.1), "Adam": Adam(0.01)}.items():
+    models = train(Recipe(network, cross_entropy, optimiser), runs, [300], device)
+    with_1, with_4 = (model.loss(x, labels) for model in models)
+    drop[name] = with_1 - with_4
+    print(f"{name:7} loss {with_1:.3f} with weights of 1, {with_4:.3f} with 4")
+
+# %% [markdown]
+# With plain descent, the larger weight gets further in the same number of steps. With Adam, it changes next to nothing. So what the size of the weights does depends
+# on the optimiser, which is one more reason to divide it out.
+
+# %% [markdown]
+# ### 3. The ceiling
+#
+# Find the best rule on $x$, and its accuracy when the angle's noise has the standard deviation $\sigma$. Start from the fact that $x$ gives the radius exactly, and the angle
+# up to whole turns. Does the result agree with the vertical line in the figure of twenty seeds?
+
+# %% [markdown]
+# #### Solution
+#
+# Subtract $2\pi r$ from the angle. What is left is $2\pi k / 3$ plus noise, so the three classes are centred a third of a turn apart. The best rule picks the nearest centre.
+# It is right when the noise is less than a sixth of a turn, $\pi / 3$, in either direction. With $\Phi$ for the standard normal distribution function, that has the probability
+#
+# $$
+# 2\, \Phi\Big(\frac{\pi}{3 \sigma}\Big) - 1 .
+# $$
+#
+# It is also right when the noise comes near a whole turn, but at $\sigma = 0.5$ that is far too rare to count.
+
+# %%
+from scipy.stats import norm
+
+left_over = np.arctan2(*new_x.T) - 2 * np.pi * np.hypot(*new_x.T)
+nearest = np.round(3 * left_over / (2 * np.pi)) % 3
+by_formula, by_rule = 2 * norm.cdf(np.pi / (3 * 0.5)) - 1, np.mean(nearest == new_y)
+print(f"the formula gives {by_formula:.3f}, and the rule scores {by_rule:.3f}")
+
+# %% [markdown]
+# Both agree with the line. Notice that the rule uses only $x$. The spiral is hard for the network because the network does not know this change of coordinates,
+# and a weight on each row does not tell it.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
+assert gaps["rows"] < 1e-12 and gaps["row weights"] < 1e-5
+assert gaps["parameters"] < 1e-9
+assert (end.parameters[0] - start.parameters[0]).abs().max() > 0.1
 assert 3.5 < size < 4.5 and weights["logit"].max() > 7
 assert weights["logit"][y == 1].max() < size
 assert min(right_share["logit"], right_share["logit_shuffled"]) > 0.9
 assert max(right_share["no_pi"], right_share["probability"]) < 0.86
-assert all(accuracy.gain(arm, "no_pi").high < 0 for arm in arms[1:4])
-assert all(accuracy.gain(arm, "no_pi").low > 0.08 for arm in arms[4:])
+assert all(accuracy.gain(arm, "no_pi").high < 0 for arm in page.SMALL_WEIGHTS)
+assert all(accuracy.gain(arm, "no_pi").low > 0.08 for arm in page.LARGE_WEIGHTS)
 assert accuracy.gain("logit", "logit_shuffled").high < 0
+rates = set(results["rate"])
 assert all(final.gain("probability", "no_pi", rate=r).mean < 0.03 for r in rates)
-assert (
-    interval(accuracy.of("no_pi") - scores.of("no_pi", rate=RATE, steps=8000)).low > 0
-)
+earlier = Scores(results, "accuracy").of("no_pi", rate=0.1, steps=8000)
+assert interval(accuracy.of("no_pi") - earlier).low > 0 and step_gain.low > 0
+assert np.ptp(turned) < 0.01 and max(turned) < right_share["logit"] - 0.05
+assert drop["descent"] > 0.05 and abs(drop["Adam"]) < 0.015
+assert abs(by_formula - spiral.best_accuracy(0.5)) < 1e-9
+assert abs(by_rule - by_formula) < 0.005

@@ -16,7 +16,7 @@ from lupi.nets import MLP, Adam, Checkpoint, Run, train
 from lupi.nets.optimizers import WarmCosine
 from lupi.replication.arms import REAL_DATA, rows_given
 from lupi.replication.data import real_tables
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.table_baselines import baselines
 from lupi.replication.studies.table_networks import Networks, Schedule, class_one
@@ -44,10 +44,16 @@ class RealDataSettings(Settings):
     `stop_after` cuts a schedule short after so many steps or epochs, without changing it, and
     leaves out the later arms, unless `later_arms` names some. The network that such an arm learns
     from is always trained to the end.
+
+    `rows` caps the training rows, which each seed then draws for itself. All test rows are kept.
     """
 
     tasks: ListOf[real_tables.Task] = ("heart", "neo", "neo-apart", "smoker")
     smoker_rows: large_tables.SmokerRows = "first-60000"
+    rows: Annotated[int, Field(ge=200)] | None = None
+    z_quality: Fraction = 1.0
+    temperature: PositiveFloat = 1.0
+    imitation: Fraction = 1.0
     seeds: PositiveInt = 10
     schedule: Literal["released", "text"] = "released"
     steps: Annotated[int, Field(gt=WARMUP_STEPS)] = 1000
@@ -86,7 +92,8 @@ def networks(
     curve_rows = test.take(
         stream("curve rows", "data").permutation(len(test.y))[: settings.curve_rows]
     )
-    return Networks(data, curve_rows, settings.width, schedule(settings, len(fit.y)), seed, device)
+    plan, soft = schedule(settings, len(fit.y)), (settings.temperature, settings.imitation)
+    return Networks(data, curve_rows, settings.width, plan, seed, device, *soft)
 
 
 def run(settings: RealDataSettings, batch: Sequence[Cell], device: str) -> list[Row]:
@@ -97,6 +104,8 @@ def run(settings: RealDataSettings, batch: Sequence[Cell], device: str) -> list[
 def arms(
     settings: RealDataSettings, data: real_tables.Prepared, cell: Cell, device: str
 ) -> list[Row]:
+    data = real_tables.with_rows(data, settings.rows, cell)
+    data = real_tables.with_z_quality(data, settings.z_quality, cell)
     nets = networks(settings, data, cell_name(cell), device)
     first = {
         arm: _from_labels(nets, arm, cell) for arm in ("no_pi", "teacher", "tram", "tram_zeros")

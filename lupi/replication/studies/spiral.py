@@ -12,14 +12,19 @@ from lupi.datasets.dataset import Dataset
 from lupi.evaluation.placebos import shuffled
 from lupi.methods.soft_targets import soften
 from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.distillation import accuracy
 from lupi.seeds import stream
 
 
 class SpiralSettings(Settings):
-    """Every arm runs at `rate`. No-PI and the probability weights also run at `other_rates`."""
+    """Every arm runs at `rate`. No-PI and the probability weights also run at `other_rates`.
+
+    Where the classes overlap in z, as with a lower `z_quality`, the teacher oscillates at its
+    default rate. It settles at a `teacher_rate` of 0.1.
+    """
 
     seeds: PositiveInt = 20
     per_class: Annotated[int, Field(ge=2, le=100_000)] = 300
@@ -27,10 +32,12 @@ class SpiralSettings(Settings):
     noise: PositiveFloat = spiral.NOISE
     test_noise: PositiveFloat = 0.5
     teacher_steps: PositiveInt = 4000
+    teacher_rate: PositiveFloat = 0.4
     steps: ListOf[PositiveInt] = (200, 1000, 2000, 4000, 6000, 8000, 10_000)
     rate: PositiveFloat = 0.1
     other_rates: ListOf[PositiveFloat] = (0.2, 0.4, 0.8, 1.6)
     penalty: NonNegativeFloat = 0.001
+    z_quality: Fraction = 1.0
 
 
 class Student(NamedTuple):
@@ -45,7 +52,7 @@ def teacher_logits(
     settings: SpiralSettings, samples: Sequence[Dataset], seeds: Sequence[int | str], device: str
 ) -> list[Array]:
     """Train a linear softmax on each sample's z, and return its logits on those rows."""
-    recipe = Recipe(MLP(init="small"), cross_entropy, GradientDescent(0.4, 1e-4))
+    recipe = Recipe(MLP(init="small"), cross_entropy, GradientDescent(settings.teacher_rate, 1e-4))
     runs = [Run(seed, s.Z, _one_hot(s.y)) for seed, s in zip(seeds, samples, strict=True)]
     teachers = train(recipe, runs, [settings.teacher_steps], device)
     return [model.predict(samples[model.index].Z) for model in teachers]
@@ -78,6 +85,7 @@ def weighted_run(seed: int | str, rows: Dataset, weights: Array) -> Run:
 def run(settings: SpiralSettings, batch: Sequence[Cell], device: str) -> list[Row]:
     seeds = [cell_name(cell) for cell in batch]
     samples = [spiral.draw(settings.per_class, settings.noise, stream(s, "data")) for s in seeds]
+    samples = [with_quality(samples[i], settings.z_quality, cell) for i, cell in enumerate(batch)]
     tests = [
         spiral.draw(settings.test_per_class, settings.test_noise, stream(s, "test")) for s in seeds
     ]

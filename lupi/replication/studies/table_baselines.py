@@ -9,7 +9,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset, Split
 
-# A lookup table needs an x that repeats.
+# A lookup table needs an x that repeats. The test rows count too, as the others may be few.
 MAX_CELLS = 5000
 # A cell's rate is smoothed by this many rows at the overall rate.
 PRIOR_ROWS = 10
@@ -27,7 +27,7 @@ def baselines(split: Split, seed: int, arms: Collection[str]) -> Iterator[tuple[
         ),
         "through_z": lambda: _through_z(split, seed),
     }
-    if len(np.unique(_keys(train.X))) <= MAX_CELLS:
+    if len(np.unique(_keys(np.vstack([train.X, test.X])))) <= MAX_CELLS:
         models["lookup"] = lambda: lookup(train, test.X, PRIOR_ROWS)
         # No function of x scores better on these test rows.
         models["lookup_on_test"] = lambda: lookup(test, test.X, 1e-6)

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
-from lupi.methods.soft_targets import soften
+from lupi.methods.soft_targets import blend, soften
 from lupi.nets import Adam, Checkpoint, Recipe, Run, cross_entropy, train
 from lupi.nets.sharing import BothHeads
 from lupi.replication.data.real_tables import Prepared
@@ -53,6 +53,8 @@ class Networks:
     schedule: Schedule
     seed: str
     device: str
+    temperature: float
+    imitation: float
     rows: list[Row] = field(default_factory=list)
 
     @property
@@ -84,8 +86,9 @@ class Networks:
         return best if best_on_test else last
 
     def distil(self, arm: str, teacher: Checkpoint, with_z: bool) -> None:
-        """The temperature and the imitation weight are both 1."""
-        self.plain(arm, soften(teacher.predict(_inputs(self.data.split.train, with_z)), 1))
+        soft = soften(teacher.predict(_inputs(self.data.split.train, with_z)), self.temperature)
+        targets, _ = blend(self.labels, soft, 1 - self.imitation, self.imitation)
+        self.plain(arm, targets)
 
     def tram(self, arm: str, z: Array) -> Checkpoint:
         """Return the part that is deployed, which is a network on x."""
