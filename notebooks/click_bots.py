@@ -327,7 +327,7 @@ What if there is no refit, and we keep the last layer that was trained along wit
 
 {page.leads_of_tram(unrefitted)}
 
-So with no refit, and hence no penalty, TRAM has a head start again, though for the cosine bot the interval includes zero. With the deterministic and the Bernoulli bot, part of the lead is lost when $z$ is replaced by zeros. For the uniform bot that interval just includes zero, which the rounding hides.
+So with no refit, and hence no penalty, TRAM has a head start again, though for the cosine bot the interval includes zero. With the deterministic and the Bernoulli bot, part of the lead is lost when $z$ is replaced by zeros. For the uniform bot that interval just includes zero.
 Only with the Bernoulli bot does TRAM clearly lead both placebos, which is this book's test of **transfer**, a benefit that needs $z$.
 """)
 

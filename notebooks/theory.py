@@ -585,6 +585,8 @@ assert all(slopes[f"oracle, τ = {tau}"][1].mean < -0.85 for tau in (1, 0.25))
 assert every["shuffled slacks"].mean() > every["no-PI"].mean()
 assert hardest[0] == strengths[-1] and hardest[1:].max() < 1
 assert all(abs(fitted.mean + 0.5) < 0.15 for fitted in (alone, taught, blurred))
+*_, with_noise = distilled.values()
+assert slope(with_noise[:, 1:], sizes[1:]).mean > blurred.mean
 assert taught_at_1.max() < 1e-7 < no_pi_at_1.min()
 assert error_slope.low > -0.85
 assert (bounds["gap"] <= bounds["bound"]).all()

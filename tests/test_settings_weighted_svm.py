@@ -5,7 +5,7 @@ import pytest
 
 from lupi.datasets import outliers
 from lupi.datasets.dataset import Dataset
-from lupi.replication.studies.weighted_svm import with_flag_quality
+from lupi.replication.studies.weighted_svm import with_both_degraded
 from tests.test_settings_svm_plus import WINE, arms_moved_by_z_quality, run
 
 OUTLIERS = {"tasks": ["outliers-20"], "sizes": [40], "seeds": 1, "costs": [1], "powers": [1]}
@@ -16,7 +16,7 @@ def test_a_worse_flag_is_still_a_flag(quality):
     rng = np.random.default_rng(0)
     measurement = rng.normal(size=20_000)
     z = np.column_stack([measurement, abs(measurement) < 0.25])
-    worse = with_flag_quality(Dataset(z, z, np.sign(measurement)), quality, {"seed": 0}).Z
+    worse = with_both_degraded(Dataset(z, z, np.sign(measurement)), quality, {"seed": 0}).Z
     assert set(worse[:, 1]) == {0, 1}
     assert worse[:, 1].mean() == pytest.approx(z[:, 1].mean(), abs=0.01)
     for column in (0, 1):

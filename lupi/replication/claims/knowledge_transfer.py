@@ -45,12 +45,12 @@ CLAIMS = (
         quote="For the largest training size considered in this experiment, the knowledge transfer "
         "was capable to recover almost 70% of the error rate gap",
         statement="Regressions of z on x, as extra features, can lower an SVM's error.",
-        published="almost 70% of the gap to an SVM that sees z, on one set of aerial images",
+        published="almost 70% of the gap to an SVM that sees z, on one set of aerial video",
         rule="Averaged over the larger half of the sizes, one of the two forms leads the Gaussian "
         f"SVM on x on one of three tables. {ONE_WILL_DO} Explained if a placebo keeps more than "
         "half of that lead.",
         study="knowledge-transfer",
         judge=_transfer,
-        departure="The tables are Momeni and Tatwawadi's. We do not have the aerial images.",
+        departure="The tables are Momeni and Tatwawadi's. We do not have the aerial video.",
     ),
 )

@@ -1,7 +1,6 @@
 """Provodin's four real tasks, split and encoded as released. Encoders see training rows only."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -14,9 +13,8 @@ from lupi.datasets import large_tables, registry
 from lupi.datasets.dataset import Dataset, Split
 from lupi.datasets.files import DataFile
 from lupi.datasets.large_tables import LAYOUTS, POSITIVE, Columns, SmokerRows
-from lupi.evaluation.placebos import shuffled
 from lupi.evaluation.splits import Fold
-from lupi.replication.data.quality import with_quality
+from lupi.replication.data.quality import with_flag_quality, with_quality
 from lupi.replication.runs.study import Cell, cell_name
 from lupi.seeds import stream
 
@@ -82,17 +80,11 @@ def with_z_quality(data: Prepared, quality: float, cell: Cell) -> Prepared:
     """Make z worse in the training rows, and in the test rows, where teachers read it."""
     if quality == 1:
         return data
-    worsen = _swapped if LAYOUTS[_table_of(cell["task"])].z.one_hot else with_quality
+    is_one_hot = LAYOUTS[_table_of(cell["task"])].z.one_hot
+    worsen = with_flag_quality if is_one_hot else with_quality
     parts = data.split._asdict().items()
     worse = (worsen(rows, quality, {**cell, "part": part}) for part, rows in parts)
     return data._replace(split=Split(*worse))
-
-
-def _swapped(rows: Dataset, quality: float, cell: Cell) -> Dataset:
-    """A mix of two one-hot rows gives both away, so a row keeps its own z with this chance."""
-    rng = stream(cell_name(cell), "quality")
-    kept = rng.random((len(rows.y), 1)) < quality
-    return replace(rows, Z=np.where(kept, rows.Z, shuffled(rows.X, rows.Z, rng)))
 
 
 def with_terciles(train: pd.DataFrame, test: pd.DataFrame) -> list[pd.DataFrame]:

@@ -46,6 +46,7 @@ class RealDataSettings(Settings):
     from is always trained to the end.
 
     `rows` caps the training rows, which each seed then draws for itself. All test rows are kept.
+    The soft labels weigh `imitation`, with no factor for the `temperature`.
     """
 
     tasks: ListOf[real_tables.Task] = ("heart", "neo", "neo-apart", "smoker")

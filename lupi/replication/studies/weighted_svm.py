@@ -12,11 +12,10 @@ from sklearn.svm import SVC
 from lupi.arrays import Array
 from lupi.datasets import registry
 from lupi.datasets.dataset import Dataset
-from lupi.evaluation.placebos import shuffled
 from lupi.methods.margin_transfer import MarginTransferSVM
 from lupi.replication.arms import FINE_SVM, MARGIN_TRANSFER, SVM, SVM_PLUS, WEIGHTED_SVM
 from lupi.replication.data import svm_tables
-from lupi.replication.data.quality import with_quality
+from lupi.replication.data.quality import with_flag_quality, with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_tuning import (
@@ -62,23 +61,16 @@ def margin_transfer(rows: Dataset, kernel: str, C: float, epsilon: float = EPSIL
     return model.fit(rows.X, rows.y, rows.Z).decision_function
 
 
-def with_flag_quality(rows: Dataset, quality: float, cell: Cell) -> Dataset:
-    """Apply `z_quality` to a measurement and a flag.
-
-    A flag must stay 0 or 1. So a row keeps its own with this chance, and else gets another row's,
-    which gives the same correlation as the measurement has with its true self.
-    """
-    if quality == 1:
-        return rows
-    flags, rng = _flag(rows), stream(cell_name(cell), "flag quality")
-    mixed = np.where(rng.random(flags.shape) < quality, flags, shuffled(rows.X, flags, rng))
-    return replace(rows, Z=np.hstack([_measurement(with_quality(rows, quality, cell)), mixed]))
+def with_both_degraded(rows: Dataset, quality: float, cell: Cell) -> Dataset:
+    """Apply `z_quality` to a measurement and its flag, which must stay 0 or 1."""
+    flags = _flag(with_flag_quality(rows, quality, {**cell, "column": "flag"}))
+    return replace(rows, Z=np.hstack([_measurement(with_quality(rows, quality, cell)), flags]))
 
 
 def _arms(settings: WeightSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
     has_flags = cell["task"] in get_args(svm_tables.FlagTask)
     kernel = "linear" if has_flags else "rbf"
-    rows = (with_flag_quality if has_flags else with_quality)(rows, settings.z_quality, cell)
+    rows = (with_both_degraded if has_flags else with_quality)(rows, settings.z_quality, cell)
     split = draw(rows, cell["n"], kernel, stream(cell_name(cell), "data"))
     costs, transfer = settings.costs, partial(margin_transfer, epsilon=settings.epsilon)
     methods: dict[str, Tunable] = {

@@ -90,7 +90,7 @@ def leads_of_tram(early: Scores) -> str:
         {
             "Bot": name,
             **{
-                f"Lead over {plots.ARMS[arm].label}": f"{early.gain(arm, 'tram', task=task):+.3f}"
+                f"Lead over {plots.ARMS[arm].label}": f"{early.gain(arm, 'tram', task=task):+.4f}"
                 for arm in ["no_pi", "tram_zeros", "tram_shuffled"]
             },
         }
