@@ -9,126 +9,230 @@
 # %% [markdown]
 # # When it does help
 #
-# **Is there a place where privileged information pays on real data?** Yes: where labels are few, and many more rows
-# have $x$ and $z$ but no label. With 25 labels, distillation beats its placebos on all four real sets, and the best
-# model of $x$ that we tried on three. One of the three is Abalone, whose $z$ gives the hidden labels away. With 100 labels it beats that
-# model on two. With 800, or with no unlabelled rows, less than one point of AUC is left.
+# **Is there a place where privileged information pays on real data?** Yes: where labels are few, and many more rows have the regular features $x$ and
+# the privileged features $z$, but no label. A teacher, a model that sees $z$, can label those rows for a student that sees only $x$. This is distillation.
+#
+# We try it on four real data sets. With 25 labels, the student does better on all four than when its teacher gets a useless stand-in for $z$.
+# On three of them it also beats the best model that we trained without $z$, though one of the three is Abalone, whose $z$ gives the hidden labels away.
+# With 100 labels it beats that model on two. With 800 labels, or with no unlabelled rows, its gain is less than 0.01 in the area under the ROC curve.
 
 # %% tags=["parameters"]
-mode = "check"
+mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
+settings = {
+    "gain-maps": {
+        "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
+        "imitation": 0.5,  # from 0, the labels alone, to 1, the teacher alone
+        "temperature": 1.0,  # above 1, the teacher sounds less sure
+        # "labelled": [25, 50, 100],  # rows with a label
+        # "unlabelled": [0, 2000],  # rows with x and z only
+        # "seeds": 15,
+    },
+    "gain-controls": {"z_quality": 1.0, "imitation": 0.5, "temperature": 1.0},
+}
 
 # %% tags=["hide-input"]
-import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 from IPython.display import Markdown
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
-from lupi import DistillationClassifier
 from lupi.evaluation.evidence import interval
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
 from lupi.replication.book.gain_maps import OTHER_TEACHERS, WITHOUT_Z, GainMap
-from lupi.replication.book.text import table
-from lupi.replication.data.pools import NAMES, whole_table
+from lupi.replication.book.pages import when_it_helps as page
+from lupi.replication.book.pages.when_it_helps import MANY, REAL
+from lupi.replication.data.pools import NAMES
+from lupi.replication.runs.scores import Scores
 
 plots.use_style()
-chapter = Chapter("when_it_helps", mode, device)
+chapter = Chapter("when_it_helps", mode, device, settings)
 results = pd.concat([chapter.load("gain-maps"), chapter.load("gain-controls")])
 maps = {task: GainMap.of(results, task) for task in NAMES}
-REAL, MANY = ["abalone", "breast-cancer", "smoker", "heart"], 2000
-
-
-def draw_maps(tasks, limit):
-    _, axes = plt.subplots(
-        len(tasks),
-        3,
-        sharey=True,
-        squeeze=False,
-        figsize=(7.5, 0.7 + 1.75 * len(tasks)),
-    )
-    for row, task in zip(axes, tasks, strict=True):
-        gain_map = maps[task]
-        gains = [gain_map.over_twin, gain_map.placebo_over_twin, gain_map.over_best]
-        for ax, gain in zip(row, gains, strict=True):
-            gain_map.draw(ax, gain, limit)
-        name = NAMES[task].removesuffix(" (generated)")
-        row[0].set_ylabel(f"{name}\nunlabelled rows")
-    titles = ["Student\nover its twin", "Better placebo\nover the twin"]
-    titles.append("Student over the\nbest model of x")
-    for top, bottom, title in zip(axes[0], axes[-1], titles, strict=True):
-        top.set_title(title)
-        bottom.set_xlabel("labelled rows")
-    plt.show()
-
+chapter.show_own_runs()
 
 # %% [markdown]
 # ## Where to look
 #
-# The earlier chapters leave a clue. On [the large tables](real_data.ipynb) we found little room, and labels were
-# plentiful. And in [the linear model](appendix_a.ipynb), a least-squares teacher on $(x, z)$ helped only through unlabelled rows.
-# Such rows arise when the scan and the biopsy are on file, but the outcome takes five years.
+# The earlier chapters leave two clues. On [the large tables](real_data.ipynb), where labels were plentiful, we found little room for $z$ to help.
+# And in [the linear model](appendix_a.ipynb), a least-squares teacher that sees both $x$ and $z$ helped only through **unlabelled rows**: training rows that have
+# $x$ and $z$, but no label $y$. Such rows arise when a patient's scan and biopsy are on file, but the outcome takes five years to learn.
 #
-# We imitate that case on a table of tumours. The rows are real, but the split into $x$ and $z$ and the hiding of labels are artificial. $x$ is how much ten measurements of the cell nuclei vary, and $z$ is
-# their worst values. We keep 30 labels, and hide those of 370 more rows.
+# We imitate that case on scikit-learn's table of 569 breast tumours. The rows are real, but the split into $x$ and $z$ and the hiding of labels are artificial.
+# Ten measurements were made on the cell nuclei of each tumour. We take for $x$ how much each of them varies, and for $z$ its worst value. The label says
+# whether the tumour is malignant. Of 400 training rows we keep the labels of 30, and hide those of the other 370. The remaining rows are for testing.
+# Every column is standardised by the labelled rows.
 
 # %%
-rows, rng = whole_table("breast-cancer"), np.random.default_rng(0)
-aucs = {"x alone": [], "30 rows with z": [], "and 370 unlabelled": []}
-for _ in range(30):
-    x, z, y = rows.take(rng.permutation(len(rows.y)))
-    few_labels = np.where(np.arange(400) < 30, y[:400], np.nan)
-    twin = make_pipeline(StandardScaler(), LogisticRegression()).fit(x[:30], y[:30])
-    students = [
-        DistillationClassifier(teacher_sees="xz", allow_unlabelled=True).fit(
-            x[:used], few_labels[:used], privileged=z[:used]
-        )
-        for used in (30, 400)
-    ]
-    for scores, model in zip(aucs.values(), [twin, *students], strict=True):
-        scores.append(roc_auc_score(y[400:], model.predict_proba(x[400:])[:, 1]))
-for name, scores in aucs.items():
-    print(f"{name:19} AUC {interval(scores):.3f}")
+import numpy as np
+from sklearn.datasets import load_breast_cancer
+
+tumours, benign = load_breast_cancer(return_X_y=True)
+
+
+def draw(rng, n=30):
+    """Return x and z of 400 rows, the labels of the first n, and test rows."""
+    order = rng.permutation(len(tumours))
+    rows, y = tumours[order], 1 - benign[order]
+    rows = (rows - rows[:n].mean(axis=0)) / rows[:n].std(axis=0)
+    x, z = rows[:, 10:20], rows[:, 20:]
+    return x[:400], z[:400], y[:n], x[400:], y[400:]
+
 
 # %% [markdown]
-# The teacher sees $z$, so it can label the other rows better than any model of $x$ could. The student then learns from
-# 400 rows in place of 30. But one setting without a placebo proves little, so we map the whole region.
+# ## Distillation with unlabelled rows
+#
+# The method is Lopez-Paz et al.'s (2016, section 4.2), and has three steps.
+#
+# 1. Fit a **teacher** to the $n$ labelled rows. Ours is a logistic regression on $x$ and $z$ together.
+# 2. Ask it about every row, labelled or not. Its probability $s_i$ that row $i$ is of class 1 is that row's **soft label**. The teacher's log-odds are first
+#    divided by a **temperature** $T$, so a $T$ above 1 makes it sound less sure.
+# 3. Fit a **student**, a logistic regression $f$ on $x$ alone, to both kinds of label.
+#
+# With $m$ unlabelled rows, the student minimises its usual penalty on large coefficients, plus
+#
+# $$
+# \begin{aligned}
+# &(1 - \lambda) \sum_{i=1}^{n} \ell\big(y_i, f(x_i)\big) \\
+# &\quad + \lambda \sum_{i=1}^{n+m} \ell\big(s_i, f(x_i)\big).
+# \end{aligned}
+# $$
+#
+# Here $\ell$ is the cross-entropy, and the **imitation weight** $\lambda$ says how much the student listens to its teacher. Note that the second sum runs over more rows than the first.
+#
+# scikit-learn takes no soft labels, but it takes weights. A soft label of 0.8 has the same loss as two copies of the row: one of class 1 with weight 0.8, and one of
+# class 0 with weight 0.2. So we enter every row twice. In the code, a smaller `C` means a stronger penalty.
+
+# %%
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+
+def logistic(C=1):
+    return LogisticRegression(C=C, solver="newton-cholesky", tol=1e-8)
+
+
+def distil(x, z, y, temperature=1, imitation=0.5, C=1):
+    """Return the student. y holds the labels of the first rows only."""
+    n, both = len(y), np.hstack([x, z])
+    teacher = logistic(C).fit(both[:n], y)
+    soft = expit(teacher.decision_function(both) / temperature)
+
+    as_1, as_0 = imitation * soft, imitation * (1 - soft)
+    as_1[:n] += (1 - imitation) * y
+    as_0[:n] += (1 - imitation) * (1 - y)
+    twice, classes = np.vstack([x, x]), np.repeat([1, 0], len(x))
+    return logistic(C).fit(twice, classes, sample_weight=np.r_[as_1, as_0])
+
+
+# %% [markdown]
+# [The library](../book/library.md) has this method as an estimator, to which a missing label is given as NaN. The two should predict the same probabilities.
+# We compare them away from the default $T$ and $\lambda$, so that a mistake in either would show.
+
+# %%
+from lupi import DistillationClassifier
+
+rng = np.random.default_rng(0)
+draws = [draw(rng) for _ in range(30)]
+x, z, y, new_x, _ = draws[0]
+
+options = {"temperature": 2, "imitation": 0.7}
+model = DistillationClassifier(
+    teacher=logistic(),
+    student=logistic(),
+    teacher_sees="xz",
+    allow_unlabelled=True,
+    scale_privileged=False,  # draw has done that
+    **options,
+)
+model.fit(x, np.r_[y, np.full(370, np.nan)], privileged=z)
+by_hand = distil(x, z, y, **options)
+difference = np.abs(model.predict_proba(new_x) - by_hand.predict_proba(new_x)).max()
+print(f"largest difference in a probability: {difference:.0e}")
+
+# %% [markdown]
+# Does it help? We compare the student with its **twin**: the same logistic regression, trained on the labelled rows with no teacher. Earlier chapters call that model no-PI.
+#
+# The score is the **AUC**, the area under the ROC curve. It is the chance that a model ranks a random malignant tumour above a random benign one, so guessing scores 0.5.
+# We count it in **points**, or hundredths. A model's **gain** is how many points higher it scores than another. We subtract within each of 30 random draws
+# of the rows, and give the mean with its 95% interval in brackets.
+
+# %%
+from sklearn.metrics import roc_auc_score
+
+
+def aucs(fit):
+    """A method's test AUC in points, for each of the draws."""
+    return 100 * np.array(
+        [
+            roc_auc_score(new_y, fit(x, z, y).decision_function(new_x))
+            for x, z, y, new_x, new_y in draws
+        ]
+    )
+
+
+twin = aucs(lambda x, z, y: logistic().fit(x[:30], y))
+labelled_only = interval(aucs(lambda x, z, y: distil(x[:30], z[:30], y)) - twin)
+with_unlabelled = interval(aucs(distil) - twin)
+print(f"the twin's AUC           {interval(twin):.1f}")
+print(f"gain, 30 rows only       {labelled_only:+.1f}")
+print(f"gain, and 370 unlabelled {with_unlabelled:+.1f}")
+
+# %% [markdown]
+# On the labelled rows alone, the teacher gives next to nothing. With the unlabelled rows it gives several points. Since the teacher sees $z$, it can label those rows
+# better than the twin could, and the student then learns from 400 rows in place of 30.
+#
+# But that is one setting, and we have not shown that $z$ is the cause. So we add controls, and map the whole region.
 #
 # ## The maps
 #
-# The method is Lopez-Paz et al.'s (section 4.2). On the images of CIFAR-10 they found a gain with unlabelled rows and none without, and Yang et al.
-# analyse it for linear models. The data sets, maps and placebos here are ours.
+# On the images of CIFAR-10, Lopez-Paz et al. found a gain with unlabelled rows and none without. Yang et al. analyse the method for linear models.
+# The data sets, maps and placebos here are ours.
 #
-# Teacher and student are logistic regressions with $C = 1$, and
-# $T = 1$, $\lambda = 0.5$. The **twin** is the student without a teacher, which earlier chapters call no-PI. The **placebos** are shuffled $z$ and
-# self-distillation, with the same unlabelled rows. The **best model of $x$** is the best of the twin, a logistic
-# regression whose penalty is tuned, one with a strong fixed penalty ($C = 0.01$), and gradient boosting. We pick it by
-# its mean test score, which favours it a little. We added the fixed penalty after a first run, since tuning on 25 labels is unreliable.
+# We vary the numbers of labelled and unlabelled rows. Teacher and student are logistic regressions as above, with $C = 1$, $T = 1$ and $\lambda = 0.5$.
+# Besides its twin, the student meets two kinds of rival.
+#
+# - A **placebo** is the same method, with the same unlabelled rows, but with a stand-in for $z$ that tells nothing new. One placebo gets $z$ shuffled among the rows.
+#   The other is **self-distillation**, in which the teacher sees only $x$. If a placebo gains as much as the student, the gain is not due to $z$.
+# - The **best model of $x$** is the best of four that never see $z$: the twin, a logistic regression whose penalty is tuned, one with a strong fixed penalty ($C = 0.01$), and gradient boosting.
+#   We pick it by its mean test score, which favours it a little. We added the fixed penalty after a first run, since tuning on 25 labels is unreliable.
+#
+# There are five sets of data, one generated and four real. A *one-hot* coding gives each value of a column a 0/1 column of its own.
 #
 # | Set | $x$ | $z$ | $y$ | The teacher sees |
 # | --- | --- | --- | --- | --- |
-# | [Experiment 1](synthetic.ipynb), generated | 50 features | the noise-free score | its sign, after noise | $z$ |
-# | Abalone | 7 sizes and weights | the number of rings | more than 9 rings | $x$ and $z$ |
+# | [Experiment 1](synthetic.ipynb), generated | 50 features | a linear score of $x$, free of noise | the score's sign, after noise | $z$ |
+# | Abalone | 7 sizes and weights of a shellfish | the number of rings in its shell | more than 9 rings | $x$ and $z$ |
 # | Breast cancer | 10 measurements' spread | their worst values | malignant | $x$ and $z$ |
-# | Smoker or Drinker, from 60,000 of its rows | [as before](real_data.ipynb) | as before, one-hot | drinks | $x$ and $z$ |
-# | Heart Disease | as before | as before, one-hot | heart disease or attack | $x$ and $z$ |
+# | Smoker or Drinker, from 60,000 of its rows | as in [the chapter on real data](real_data.ipynb) | as there, one-hot | drinks | $x$ and $z$ |
+# | Heart Disease | as there | as there, one-hot | heart disease or attack | $x$ and $z$ |
 #
-# Abalone is the most favourable case that can be: its $z$ settles $y$, so the hidden labels could be read off it. Every
+# Abalone is the most favourable case that can be: its $z$ settles $y$, so the hidden labels could be read off it. In all sets, we make sure that every
 # labelled sample has at least three rows of each class.
+#
+# Our **record**, the stored table of these results, has an AUC for each model, or **arm**, and each of 40 **seeds**. A seed is one random draw of the rows, which all arms share.
+# Here is one entry of the maps: breast cancer with 25 labels and the most unlabelled rows. We ask for 2,000 of those, and this small table gives all that it has left.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Generated data: gains in points of AUC, as means of 40 draws. A gain or loss is bold if its own 95% interval excludes 0, with no allowance for the number of cells."}, "image": {"alt": "Three grids of gains. The student gains everywhere, most with 25 labels and many unlabelled rows. The placebo gains nothing, and the third grid repeats the first."}}
-draw_maps(["clean-labels"], limit=25)
+# %%
+record = Scores(results.assign(points=100 * results["auc"]), "points")
+at_25 = record.where(task="breast-cancer", n=25)
+for arm in ["student", "shuffled", "self"]:
+    gains = at_25.of(arm, m=2000) - at_25.of("no_pi")
+    print(f"{arm:8} over the twin: {interval(gains):+.1f}")
 
 # %% [markdown]
-# This is the ideal: $z$ is one number, it is the very thing that $x$ predicts, and the teacher need learn almost nothing.
-# It helps even with no unlabelled rows. The real sets are more modest.
+# A **map** is a grid of such gains, with more labels to the right and more unlabelled rows toward the top. Blue is a gain, and red a loss. Each set has three maps.
+# The first asks whether the student beats its twin, the second whether the better of its two placebos does so too, and the third whether the student beats the best model of $x$.
+# We start with the generated set.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same on four real sets, with a colour scale of ±5 points. Breast cancer has only 427 rows to train on, so its top row uses all that are left. Smoker or Drinker draws on 60,000 of its 991,346 rows. The intervals cover draws from these tables, and not other tables."}, "image": {"alt": "Twelve grids of gains. On every set the student's gain over its twin is largest at the top left, with few labels and many unlabelled rows, and near zero along the bottom row. The placebos gain little, except on Heart Disease. Against the best model of x, Heart Disease is negative from 50 labels."}}
-draw_maps(REAL, limit=5)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Generated data: gains in points of AUC, as means of 40 seeds. A gain or loss is bold if its own 95% interval excludes 0. Among so many cells, a few may be bold by chance, and we make no allowance for that."}, "image": {"alt": "Three grids of gains. The student gains everywhere, most with 25 labels and many unlabelled rows. The placebo gains nothing, and the third grid repeats the first."}}
+page.draw_maps(maps, ["clean-labels"], limit=25)
+
+# %% [markdown]
+# This is the ideal case. Here $z$ is one number, and it is the very score that the student should compute from $x$, so the teacher has almost nothing to learn.
+# It helps even in the bottom row, with no unlabelled rows. The gains on the real sets are more modest, and the next figure has a finer scale of colours.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same three maps for each of four real sets, with a colour scale of ±5 points. Breast cancer has only 427 rows to train on, so its top row uses all that are left. Smoker or Drinker draws on 60,000 of its 991,346 rows. The intervals cover other draws from these tables, and say nothing of other tables."}, "image": {"alt": "Twelve grids of gains. On every set the student's gain over its twin is largest at the top left, with few labels and many unlabelled rows, and near zero along the bottom row. The placebos gain little, except on Heart Disease. Against the best model of x, Heart Disease is negative from 50 labels."}}
+page.draw_maps(maps, REAL, limit=5)
 
 # %% tags=["remove-input"]
 without_unlabelled = max(
@@ -136,80 +240,52 @@ without_unlabelled = max(
 )
 heart, cancer = maps["heart"], maps["breast-cancer"]
 Markdown(f"""
-- **The bottom rows are empty.** With no unlabelled rows, no gain of this teacher passes {without_unlabelled:.1f} points, however few the labels.
-- **The gain lives at the top left.** With 25 labels it is {maps["abalone"].over_twin(25, MANY):+.1f} on Abalone,
-  {cancer.over_twin(25, MANY):+.1f} on breast cancer and {maps["smoker"].over_twin(25, MANY):+.1f} on Smoker or Drinker. The placebos have the same
-  unlabelled rows and do not gain, so the cause is $z$.
+- **The bottom rows show almost no gain.** With no unlabelled rows, this teacher never adds more than {without_unlabelled:.1f} points to the twin, however few the labels.
+- **The gain is at the top left**, with few labels and many unlabelled rows. With 25 labels it is {maps["abalone"].over_twin(25, MANY):+.1f} on Abalone,
+  {cancer.over_twin(25, MANY):+.1f} on breast cancer and {maps["smoker"].over_twin(25, MANY):+.1f} on Smoker or Drinker. On these three sets the placebos, which have the same
+  unlabelled rows, show no clear gain there. So the cause is $z$.
 - **The twin is not the model to beat.** On Heart Disease with 25 labels, the student gains {heart.over_twin(25, MANY):+.1f} over its
-  twin. But a strong penalty gains most of that with no $z$, and leaves the student {heart.over_best(25, MANY):+.1f}. From 50 labels
-  the student is behind. On breast cancer, a tuned penalty overtakes it at 200.
+  twin. But a strong penalty gains most of that with no $z$, and the student's gain over the best model of $x$ is only {heart.over_best(25, MANY):+.1f}. From 50 labels
+  on, the student is behind that model. On breast cancer, a tuned penalty overtakes the student at 200 labels.
 """)
 
 # %% [markdown]
 # ## Two controls for the maps
 #
-# Both readings could be an accident of the models that we chose, so we added two controls after seeing the maps, on the same draws.
+# The maps suggest that $z$ needs unlabelled rows, and that the unlabelled rows need $z$. Either could be an accident of the models that we chose. So we added two controls after seeing the maps, on the same draws.
 #
-# **Are the bottom rows empty because the teacher sees $x$?** We [proved](appendix_a.ipynb#the-same-for-logistic-regression) that such a teacher, if it has no
-# penalty, can do nothing there, and ours has only a mild one. So we try the two teachers that helped on generated data: one on $z$ alone, and one on $(x, z)$ with an L1 penalty.
+# **Do the bottom rows show so little because the teacher sees $x$?** We [proved](appendix_a.ipynb#the-same-for-logistic-regression) that such a teacher, if it has no
+# penalty, leaves the student unchanged when there are no unlabelled rows. Ours has only a mild penalty. So we try the two other teachers that helped on generated data. One sees $z$ alone.
+# The other sees $x$ and $z$, but has an L1 penalty, which drives the coefficients of unneeded columns to zero.
 #
-# **Could the unlabelled rows help without $z$?** We give their $x$ to two ordinary methods. Self-training adds the rows that the
-# model is sure of to its training set. The other method finds the first 1, 2 or 4 principal components of all rows, and fits the labels to those.
-
+# **Could the unlabelled rows help without $z$?** We give their $x$ to two ordinary *semi-supervised* methods, which learn from labelled and unlabelled rows together. In self-training, a model labels the rows that it
+# is sure of, adds them to its training set, and is fitted again. The other method finds the first 1, 2 or 4 principal components of all rows, the directions in which $x$ varies most. It then fits the labels to those alone.
 
 # %% tags=["remove-input"]
-lines = [
-    {
-        "Lead over the best model of x": NAMES[task],
-        "Other teachers, no unlabelled rows": f"{maps[task].best_of(OTHER_TEACHERS):+.1f}",
-        "Unlabelled rows without z": f"{maps[task].best_of(WITHOUT_Z):+.1f}",
-        "Unlabelled rows with z, 25 labels": f"{maps[task].over_best(25, MANY):+.1f}",
-    }
-    for task in REAL
-]
 Markdown(f"""
-The first two columns give the best of their methods at any size from 25 to 200 labels, chosen on the test rows, which flatters them. All figures are points of AUC.
+The table gives gains over the best model of $x$, in points of AUC. There is a column for each control, and the last repeats the maps' student for comparison.
+A control's figure is the best of its methods at any size from 25 to 200 labels. We chose that best on the test rows, which flatters the controls.
 
-{table(lines)}
+{page.controls_table(maps)}
 
-The bottom rows are not quite empty: another teacher finds up to {max(maps[task].best_of(OTHER_TEACHERS).mean for task in REAL):.1f} points. And on three sets the
+So a little can be had without unlabelled rows: another teacher finds up to {max(maps[task].best_of(OTHER_TEACHERS).mean for task in REAL):.1f} points. And on three sets the
 unlabelled rows are of little use without $z$. On Heart Disease they do help: principal components beat the best model of $x$, which the student does not clearly do.
 """)
 
 # %% [markdown]
 # ## How good must z be?
 #
-# We spoil $z$ by mixing it with another row's: $\rho\, z + \sqrt{1 - \rho^2}\, z'$. Its correlation with the true $z$ is then
-# $\rho$, and $\rho = 0$ is the shuffled placebo.
+# A privileged feature may be only a rough measurement. To imitate that, we mix each row's $z$ with the $z'$ of another, random row:
+#
+# $$
+# \rho\, z + \sqrt{1 - \rho^2}\, z' .
+# $$
+#
+# The mixture's correlation with the true $z$ is $\rho$, which we call its **quality**. At $\rho = 1$ nothing has changed, and $\rho = 0$ is the shuffled placebo.
+# In each panel below, the blue curve is the student's gain over its twin. The two level lines are rivals that use no $z$.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain over the twin against the quality of z, with 100 labels and the most unlabelled rows. Means of 40 draws with 95% intervals. Where the best model of x lies at 0, it is the twin. The last panel is discussed below."}, "image": {"alt": "Six panels. On Abalone and breast cancer the gain grows from zero as z gets better. On generated data it is already large at a correlation of 0.4. On Heart Disease it stays below the best model of x. On Smoker or Drinker it is negative with one-hot z, and positive with z as numbers."}}
-figure, axes = plt.subplots(2, 3, sharex=True, figsize=(7.5, 5.2))
-order = [
-    "clean-labels",
-    "abalone",
-    "breast-cancer",
-    "heart",
-    "smoker",
-    "smoker-numbers",
-]
-for ax, task in zip(axes.flat, order, strict=True):
-    gain_map, twin = maps[task], maps[task].twin(100)
-    shuffled, itself = (
-        interval(gain_map.scores.of(arm, n=100, m=MANY) - twin)
-        for arm in ("shuffled", "self")
-    )
-    gains = {
-        rho: gain_map.over_twin(100, MANY, rho) for rho in gain_map.values("quality")
-    }
-    plots.curve(ax, "student", {0: shuffled, **gains})
-    plots.level(ax, "best_on_x", interval(gain_map.best_ordinary(100) - twin))
-    plots.level(ax, "self", itself)
-    ax.set_title(NAMES[task].replace(", ", ",\n").replace(" (", "\n("))
-for ax in axes[1]:
-    ax.set_xlabel("quality ρ")
-for ax in axes[:, 0]:
-    ax.set_ylabel("gain, points of AUC")
-plots.legend(figure, columns=3)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain over the twin against the quality of z, with 100 labels and the most unlabelled rows. Means of 40 seeds with 95% intervals. Where the line of the best model of x lies at 0, that model is the twin itself. The last panel is discussed below."}, "image": {"alt": "Six panels. On Abalone and breast cancer the gain grows from zero as z gets better. On generated data it is already large at a correlation of 0.4. On Heart Disease it stays below the best model of x. On Smoker or Drinker it is negative with one-hot z, and positive with z as numbers."}}
+page.draw_qualities(maps)
 
 # %% tags=["remove-input"]
 kept = {
@@ -221,101 +297,158 @@ kept = {
     for rho in (0.7, 0.4)
 }
 Markdown(f"""
-A rough $z$ is worth little on Abalone and breast cancer. At $\\rho = 0.7$ they keep {kept[0.7][0]:.0%} and {kept[0.7][1]:.0%} of the gain, and at 0.4
-next to nothing. The generated set forgives more, since its student averages the teacher's errors over 2,000 rows. But there the
-teacher sees $z$ alone, so a useless $z$ makes a useless teacher, and does harm. Beating *that* placebo would prove nothing.
+A rough $z$ is worth little on Abalone and breast cancer. At $\\rho = 0.7$ they keep {kept[0.7][0]:.0%} and {kept[0.7][1]:.0%} of the gain that the true $z$ gives, and at 0.4
+next to nothing.
+
+The generated set forgives more, since its student averages the teacher's errors over 2,000 rows. But there the
+teacher sees $z$ alone. So at $\\rho = 0$ it knows nothing, and its student is worse than the twin. Beating *that* placebo would prove nothing, which is why a student must beat its twin as well.
 """)
 
 # %% [markdown]
 # ## What is it worth in labels?
 #
-# Points of AUC are hard to price. So we ask how many labels the best model of $x$ needs to equal the student, by reading its
-# learning curve backwards. The table gives those numbers. The curves flatten, so take them as rough.
-
+# Points of AUC are hard to put a price on, and labels are not. So we ask how many labels the best model of $x$ would need to equal the student. We measured that model's
+# learning curve, its AUC against the number of labels, and read off where the curve reaches the student's AUC. The curves flatten, so a small change of AUC moves the answer far. Take these numbers as rough.
 
 # %% tags=["remove-input"]
-def matched(gain_map, n):
-    labels = gain_map.labels_to_match(n, MANY)
-    if np.isinf(labels):
-        return f"over {max(gain_map.values('n', 'no_pi')):,}"
-    return f"{float(f'{labels:.2g}'):,.0f}"
-
-
-Markdown(
-    table(
-        {
-            "Student with the most unlabelled rows": NAMES[task],
-            **{f"and {n} labels": matched(maps[task], n) for n in (25, 50, 100, 200)},
-        }
-        for task in ["clean-labels", *REAL]
-    )
-)
+Markdown(page.labels_table(maps))
 
 # %% [markdown]
-# A number above its column's is a saving, and one below it a loss. Abalone's is large because its $z$ gives the hidden labels away. On the other real sets,
+# Compare each entry with the number at the head of its column, which is how many labels the student had. A larger entry means that $z$ has saved labels, and a smaller one that the student has wasted some.
+# Abalone's saving is large because its $z$ gives the hidden labels away. On the other real sets,
 # $z$ is worth tens of labels at best. That matters when a label costs a biopsy or a year, and not when it costs a click.
 #
 # ## The threshold, again
 #
-# For least squares on Gaussian data, with $z$ independent of $x$, [we derived](appendix_a.ipynb) that a teacher on $(x, z)$ helps if and only if
+# Does theory predict these maps? For least squares on Gaussian data, with $z$ independent of $x$, [we derived](appendix_a.ipynb) that a teacher on $x$ and $z$ helps if and only if
 #
 # $$
-# m > 0 \qquad\text{and}\qquad \lVert v \rVert^2 > \frac{d_z\, \sigma^2}{n - d_x - d_z - 1},
+# \begin{gathered}
+# m > 0 \quad\text{and} \\
+# \lVert v \rVert^2 > \frac{d_z\, \sigma^2}{n - d_x - d_z - 1}.
+# \end{gathered}
 # $$
 #
-# with $m$ unlabelled rows, $d_z$ columns of $z$, and $v$ their effect on $y$. The maps show the first condition as their empty
-# bottom rows, and the quality curves show the effect's size. The formula also says that *width* costs: the teacher must estimate
-# $d_z$ more coefficients from the same few labels.
+# As before, $n$ rows have labels and $m$ do not. There are $d_x$ columns in $x$ and $d_z$ in $z$. The vector $v$ holds the effects of $z$ on $y$, and $\sigma^2$ is the variance of the noise that neither $x$ nor $z$ explains.
 #
-# That could explain why the student gains nothing on Smoker or Drinker at 100 labels, where one-hot coding turns five columns
-# into 54. After seeing that, we ran the same set with the five left as numbers.
+# The first condition asks for unlabelled rows, and the maps show it in their bottom rows. The second asks for a large enough effect of $z$, and the curves of quality show the gain fading as that effect weakens.
+# The formula also says that a *wide* $z$ has a cost: the teacher must estimate $d_z$ more coefficients from the same few labels.
+#
+# That could explain why the student gains nothing on Smoker or Drinker at 100 labels. There, one-hot coding turns five privileged columns
+# into 54. After seeing that result, we ran the same set with the five left as numbers. The figure compares the two codings.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Smoker or Drinker with 2,000 unlabelled rows: the same five privileged columns, coded in two ways. Means of 40 draws with 95% intervals."}, "image": {"alt": "Two curves of gain against labelled rows. Both start near two points at 25 labels. The one for five numbers stays above zero, and the one for 54 one-hot columns dips below zero at 100 and 200 labels."}}
-figure, ax = plt.subplots(figsize=(7.5, 3))
-sizes = maps["smoker"].values("n")
-for task, arm, label in [
-    ("smoker-numbers", "student", "z as 5 numbers"),
-    ("smoker", "student_xz", "z as 54 one-hot columns"),
-]:
-    plots.curve(
-        ax, arm, {n: maps[task].over_twin(n, MANY) for n in sizes}, label=label
-    )
-ax.axhline(0, color="black", linewidth=0.8)
-plots.log_axis(ax, sizes, "labelled rows")
-ax.set_ylabel("gain over the twin")
-plots.legend(figure)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The student's gain over its twin, in points of AUC, on Smoker or Drinker with 2,000 unlabelled rows. The same five privileged columns are coded in two ways. Means of 40 seeds with 95% intervals."}, "image": {"alt": "Two curves of gain against labelled rows. Both start near two points at 25 labels. The one for five numbers stays above zero, and the one for 54 one-hot columns dips below zero at 100 and 200 labels."}}
+page.draw_codings(maps)
 
 # %% tags=["remove-input"]
 wide, narrow = (
     maps[task].over_twin(100, MANY) for task in ("smoker", "smoker-numbers")
 )
 Markdown(f"""
-At 100 labels the gain goes from {wide:+.1f} to {narrow:+.1f}. The formula is a guide here, and no more. In these sets $z$ depends
-on $x$, and the models have a penalty. And it says nothing about fewer labels than columns, where the one-hot teacher gains most.
+At 100 labels the gain is {wide:+.1f} with 54 columns, and {narrow:+.1f} with five. That is the direction which the formula suggests, but it is a guide here, and no more. In these sets $z$ depends
+on $x$, and the models have a penalty. And the formula says nothing about having fewer labels than columns, which is just where the one-hot teacher gives most.
 """)
 
 # %% [markdown]
 # ## When is LUPI worth trying?
 #
-# This advice rests on four real tables, linear models and generated data. [Other work](../book/related.md) finds gains in settings that we have not tried.
+# Here is our advice on learning using privileged information (LUPI). It rests on four real tables, linear models and generated data. [Other work](../book/related.md) finds gains in settings that we have not tried.
 #
-# 1. **Is there room?** If several unlike models of $x$ have stopped improving with more labels, and agree, a teacher probably has little to add.
-# 2. **Do you have unlabelled rows with $z$?** Then try distillation from $x$ and $z$, which gave our largest gains on real data. Give the same
-#    rows to an ordinary semi-supervised model too.
+# 1. **Is there room?** Fit several unlike models of $x$. If they have stopped improving with more labels, and agree, a teacher probably has little to add.
+# 2. **Do you have unlabelled rows with $z$?** Then try distillation from a teacher on $x$ and $z$, which gave our largest gains on real data. Give the same
+#    rows to an ordinary semi-supervised model too, in case they help without $z$.
 # 3. **Is $z$ a cleaner version of the label, which $x$ could predict?** Then try a teacher on $z$ alone, even without unlabelled rows.
 #    It gained much on generated data, and under one point on our real sets.
-# 4. **Does $z$ mark bad labels?** Then ask [TRAM's privileged head](tram.ipynb) for the clean ones, or drop those rows.
+# 4. **Does $z$ mark bad labels?** Then drop those rows, or try [TRAM](tram.ipynb), a network with a second output that sees $z$. Ask that output what the label would be if $z$ marked it as clean.
 #    We tested this only on generated data, where $z$ marks the bad labels exactly.
-# 5. **Tune the ordinary model first**, and try a narrow coding of $z$. That helped on the one set where we compared two codings.
-# 6. **Test it against a placebo.** [The next chapter](own_data.ipynb) does that for you, from 30 labels up.
+# 5. **Tune the model without $z$ first**, and try a coding of $z$ with few columns. That helped on the one set where we compared two codings.
+# 6. **Test the gain against a placebo.** [The next chapter](own_data.ipynb) does that for you, on any table with 30 labels or more.
 #
-# **Try it.** In the first example, pass `x[:used]` as the privileged features. How much of the gain do the unlabelled rows give by
-# themselves?
+# ## Exercises
+#
+# ### 1. Placebos for the first example
+#
+# The example with 30 labelled tumours had no placebo. Give `distil` a shuffled $z$, and then a $z$ with no columns, which makes it self-distillation. Predict first:
+# how much of the gain do the 370 unlabelled rows give by themselves?
+
+# %% [markdown]
+# #### Solution
+
+# %%
+placebos = {
+    "shuffled z": lambda x, z, y: distil(x, rng.permutation(z), y),
+    "no z": lambda x, z, y: distil(x, z[:, :0], y),
+}
+placebo_gains = {name: interval(aucs(fit) - twin) for name, fit in placebos.items()}
+for name, gain in {"true z": with_unlabelled, **placebo_gains}.items():
+    print(f"{name:10} gain {gain:+.1f}")
+
+# %% [markdown]
+# None of it. A teacher without a true $z$ knows no more than the twin does, and repeating that on 370 more rows adds nothing. For self-distillation, exercise 3 makes this exact.
+
+# %% [markdown]
+# ### 2. How loud is the teacher?
+#
+# An imitation weight of 0.1 sounds like a student who hardly listens. From the student's loss, work out what share of the total weight lies on soft labels, with $n = 30$ and $m = 370$.
+# Then predict how much of the gain at $\lambda = 1$ is left at $\lambda = 0.1$.
+
+# %% [markdown]
+# #### Solution
+#
+# The true labels weigh $(1 - \lambda)\, n$ in all, and the soft labels $\lambda\, (n + m)$. So the teacher's share is
+#
+# $$
+# \frac{\lambda\, (n + m)}{n + \lambda\, m} .
+# $$
+
+# %%
+gain_at = {}
+for imitation in (0.01, 0.1, 1):
+    scores = aucs(lambda x, z, y, i=imitation: distil(x, z, y, imitation=i))
+    gain_at[imitation] = interval(scores - twin)
+    share = imitation * 400 / (30 + imitation * 370)
+    print(f"λ = {imitation:<4} share {share:4.0%}  gain {gain_at[imitation]:+.1f}")
+
+# %% [markdown]
+# At $\lambda = 0.1$ the teacher already has more than half of the weight, and gives more than half of the gain. So the same $\lambda$ means a louder teacher
+# when there are more unlabelled rows.
+
+# %% [markdown]
+# ### 3. A teacher who knows nothing new
+#
+# Suppose that the teacher sees only $x$, that $T = 1$, and that neither model has a penalty. Show that the student is then exactly the twin, however many unlabelled rows there are.
+# You will need the gradient of a row's loss in the coefficients, which is $(f(x_i) - s_i)\, x_i$ for a label $s_i$. Does the result survive a penalty?
+
+# %% [markdown]
+# #### Solution
+#
+# This teacher *is* the twin. Try its coefficients in the student's loss. The first sum has a gradient of zero there, because the twin minimises it. In the second sum, $f(x_i) = s_i$ for every row,
+# so each term's gradient is zero too. The loss is convex, so that is its minimum.
+#
+# We check it with 200 labels, since 30 rows can often be separated perfectly, and a model with no penalty then has no minimum.
+
+# %%
+x, z, y, new_x, _ = draw(np.random.default_rng(0), n=200)
+change = {}
+for C in (np.inf, 1):
+    student, alone = distil(x, z[:, :0], y, C=C), logistic(C).fit(x[:200], y)
+    change[C] = np.abs(student.coef_ - alone.coef_).max()
+    print(f"C = {C:<4} largest change in a coefficient {change[C]:.3f}")
+
+# %% [markdown]
+# With a penalty, the student does differ from the twin. It learns from a teacher whose coefficients were already shrunk, and its own penalty shrinks them again.
+# So self-distillation can change a model without telling it anything new, and that is why we run it as a placebo.
 
 # %% tags=["remove-cell"]
 # What the text says in words.
-alone, labelled_only, with_unlabelled = (np.mean(scores) for scores in aucs.values())
-assert with_unlabelled > max(alone, labelled_only) + 0.01
+assert difference < 1e-6
+assert with_unlabelled.low > 2 and abs(labelled_only.mean) < 0.5
+assert all(gain.mean < 0.2 for gain in placebo_gains.values())
+assert gain_at[1].mean / 2 < gain_at[0.1].mean < gain_at[1].mean
+assert change[np.inf] < 1e-4 and change[1] > 0.01
+assert np.linalg.norm(student.coef_) < np.linalg.norm(alone.coef_)
+generated = record.where(task="clean-labels", n=100)
+assert interval(generated.of("shuffled", m=MANY) - generated.of("no_pi")).high < 0
 for task in REAL:
     gain_map = maps[task]
     assert (gain_map.over_best(25, MANY).low > 0) == (task != "heart")

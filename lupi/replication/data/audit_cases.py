@@ -14,22 +14,24 @@ Case = Literal[
     "clean-labels", "noise", "shuffled", "constant", "copy-of-x", "method-alone", "unlabelled"
 ]
 
-ROWS, FEW_LABELS = 200, 100
+ROWS, FEW_LABELS, CANCER_ROWS = 200, 100, 569
 OVERFITTED_ROWS, OVERFITTED_COLUMNS, OVERFITTED_NOISE = 100, 50, 1.5
 
 
-def draw(case: str, rng: np.random.Generator) -> tuple[Dataset, dict[str, Any]]:
-    """Return a case's rows, and the audit's arguments for it."""
+def draw(
+    case: str, rng: np.random.Generator, labelled: int | None = None
+) -> tuple[Dataset, dict[str, Any]]:
+    """Return a case's rows, and the audit's arguments for it. Each has its own usual `labelled`."""
     if case == "method-alone":
-        return overfitted(rng), {"model": LinearRegression()}
+        return overfitted(rng, labelled or OVERFITTED_ROWS), {"model": LinearRegression()}
     if case in ("shuffled", "unlabelled"):
         whole = whole_table("breast-cancer")
         order = rng.permutation(len(whole.y))
-        x, z, y = whole.take(order[:ROWS] if case == "shuffled" else order)
+        x, z, y = whole.take(order[: labelled or ROWS] if case == "shuffled" else order)
         if case == "unlabelled":
-            y = np.where(np.arange(len(y)) < FEW_LABELS, y, np.nan)
+            y = np.where(np.arange(len(y)) < (labelled or FEW_LABELS), y, np.nan)
         return Dataset(x, placebos.shuffled(x, z, rng), y), {}
-    x, z, y = synthetic.draw("clean-labels", ROWS, 1, rng).train
+    x, z, y = synthetic.draw("clean-labels", labelled or ROWS, 1, rng).train
     useless = {
         "noise": placebos.noise,
         "constant": placebos.constant,
@@ -38,9 +40,9 @@ def draw(case: str, rng: np.random.Generator) -> tuple[Dataset, dict[str, Any]]:
     return Dataset(x, useless[case](x, z, rng) if case in useless else z, y), {}
 
 
-def overfitted(rng: np.random.Generator) -> Dataset:
+def overfitted(rng: np.random.Generator, n: int) -> Dataset:
     """A regression on which least squares overfits, so that any shrinkage gains. z is noise."""
-    x = rng.standard_normal((OVERFITTED_ROWS, OVERFITTED_COLUMNS))
+    x = rng.standard_normal((n, OVERFITTED_COLUMNS))
     signal = x.sum(axis=1) / np.sqrt(OVERFITTED_COLUMNS)
-    y = signal + OVERFITTED_NOISE * rng.standard_normal(OVERFITTED_ROWS)
-    return Dataset(x, rng.standard_normal((OVERFITTED_ROWS, 3)), y)
+    y = signal + OVERFITTED_NOISE * rng.standard_normal(n)
+    return Dataset(x, rng.standard_normal((n, 3)), y)

@@ -5,11 +5,11 @@ An interval should hold its design's mean effect.
 """
 
 from collections.abc import Sequence
-from typing import get_args
+from typing import Annotated, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from lupi.arrays import Array
 from lupi.auditing import folds
@@ -20,7 +20,8 @@ from lupi.evaluation import splits
 from lupi.evaluation.evidence import Overlap, interval
 from lupi.methods.soft_targets import blend
 from lupi.replication.data import dependent
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
 
@@ -32,14 +33,17 @@ class CoverageSettings(Settings):
 
     designs: ListOf[dependent.Design] = get_args(dependent.Design)
     seeds: PositiveInt = 1000
+    rows: Annotated[int, Field(ge=100)] = dependent.ROWS
+    z_quality: Fraction = 1.0
 
 
 def run(settings: CoverageSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [{**cell, **row} for cell in batch for row in _arms(cell)]
+    return [{**cell, **row} for cell in batch for row in _arms(settings, cell)]
 
 
-def _arms(cell: Cell) -> list[Row]:
-    rows = dependent.draw(cell["design"], stream(cell_name(cell), "data"))
+def _arms(settings: CoverageSettings, cell: Cell) -> list[Row]:
+    rows = dependent.draw(cell["design"], stream(cell_name(cell), "data"), settings.rows)
+    rows = with_quality(rows, settings.z_quality, cell)
     problem = Problem(rows, Target("y", rows.y, None), rows.X.shape[1])
     kept = folds.outer_folds(problem, None, cell["seed"])[0]
     drawn = folds.drawn_folds(problem, None, cell["seed"])

@@ -1,36 +1,63 @@
 """How often the audit says "transfer": where z is useless, and where it helps."""
 
 from collections.abc import Sequence
-from typing import get_args
+from typing import Annotated, Literal, get_args
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from lupi.auditing.run import audit
+from lupi.datasets.dataset import CLASSIFICATION, Dataset
+from lupi.errors import LupiError
+from lupi.evaluation.splits import cross_validation
+from lupi.methods.registry import METHODS
 from lupi.replication.data import audit_cases
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
 
 KEYS = ("case", "seed", "arm")
 GAINS = ("effect", "low", "over_placebo_low")
+Method = Literal["distillation-z", "distillation-xz", "tram", "svm-plus", "margin-transfer"]
 
 
 class AuditErrorSettings(Settings):
-    """Each seed of each case is another table."""
+    """Each seed of each case is another table.
+
+    Without `rows`, each case has its own number of labelled rows. Without `methods` or `repeats`
+    (of the five folds), the audit chooses them. A regression leaves out the SVMs.
+    """
 
     cases: ListOf[audit_cases.Case] = get_args(audit_cases.Case)
     seeds: PositiveInt = 34  # the fewest that give 200 tables with a useless z
+    rows: Annotated[int, Field(ge=50, le=audit_cases.CANCER_ROWS)] | None = None
+    z_quality: Fraction = 1.0
+    methods: ListOf[Method] | None = None
+    repeats: PositiveInt | None = None
 
 
 def run(settings: AuditErrorSettings, batch: Sequence[Cell], device: str) -> list[Row]:
     rows = []
     for cell in batch:
-        (x, z, y), options = audit_cases.draw(cell["case"], stream(cell_name(cell), "data"))
+        rng = stream(cell_name(cell), "data")
+        table, options = audit_cases.draw(cell["case"], rng, settings.rows)
+        x, z, y = with_quality(table, settings.z_quality, cell)
+        if settings.methods:
+            options["methods"] = _suited(settings.methods, table, cell["case"])
+        if settings.repeats:
+            options["cv"] = list(cross_validation(table, None, settings.repeats, cell["seed"]))
         result = audit(x, y, z, seed=cell["seed"], n_jobs=1, **options)
         for method, row in result.table.iterrows():
             kept = row[["verdict", "score", *GAINS]]
             rows.append({**cell, "arm": method, "overall": result.verdict, **kept})
     return rows
+
+
+def _suited(methods: Sequence[str], table: Dataset, case: str) -> list[str]:
+    suited = [name for name in methods if table.task == CLASSIFICATION or METHODS[name].regressor]
+    if not suited:
+        raise LupiError(f"The case {case} is a regression, and needs a method that is no SVM.")
+    return suited
 
 
 STUDY = Study(

@@ -13,7 +13,8 @@ from lupi.evaluation.draws import TableDraws
 from lupi.evaluation.evidence import interval
 from lupi.evaluation.gains import PairedScores
 from lupi.replication.data import dependent
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.audit_coverage import gain
 from lupi.seeds import stream
@@ -23,12 +24,15 @@ LARGE_ROWS = 50_000
 
 
 class CoverageSettings(Settings):
-    """Each seed of each design is another table."""
+    """Each seed of each design is another table. All but the "large" ones have `rows` rows."""
 
     designs: ListOf[Design] = get_args(Design)
     sizes: ListOf[Annotated[int, Field(ge=10, le=140)]] = (30, 140)
     repeats: Annotated[int, Field(ge=2)] = 20
     seeds: PositiveInt = 500
+    # With fewer, some folds could not give a draw of the largest size.
+    rows: Annotated[int, Field(ge=dependent.ROWS)] = dependent.ROWS
+    z_quality: Fraction = 1.0
 
 
 def run(settings: CoverageSettings, batch: Sequence[Cell], device: str) -> list[Row]:
@@ -37,10 +41,8 @@ def run(settings: CoverageSettings, batch: Sequence[Cell], device: str) -> list[
 
 def _arms(settings: CoverageSettings, cell: Cell) -> Iterator[Row]:
     design, rng = cell["design"], stream(cell_name(cell), "data")
-    is_large = design == "large"
-    rows = (
-        dependent.draw("independent", rng, LARGE_ROWS) if is_large else dependent.draw(design, rng)
-    )
+    kind, count = ("independent", LARGE_ROWS) if design == "large" else (design, settings.rows)
+    rows = with_quality(dependent.draw(kind, rng, count), settings.z_quality, cell)
     draws, variance = TableDraws(rows, settings.repeats, None, cell["seed"]), rows.y.var()
     for size in settings.sizes:
         gains = [gain(*draws.draw(size, repeat), variance) for repeat in range(settings.repeats)]

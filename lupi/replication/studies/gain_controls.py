@@ -13,13 +13,13 @@ from sklearn.semi_supervised import SelfTrainingClassifier
 from lupi.datasets.dataset import Dataset
 from lupi.replication.arms import GAIN_CONTROLS, rows_by_arm
 from lupi.replication.data import pools
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.settings import ListOf
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies import baselines, gain_maps
 from lupi.seeds import stream
 
 
-class ControlSettings(Settings):
+class ControlSettings(gain_maps.TeachingSettings):
     """The teachers get no unlabelled rows. The other models get `unlabelled` rows of x alone."""
 
     tasks: ListOf[pools.Task] = ("abalone", "breast-cancer", "smoker", "heart")
@@ -33,7 +33,7 @@ def run(settings: ControlSettings, batch: Sequence[Cell], device: str) -> list[R
     return [
         {**cell, "n": n, "arm": arm, **gain_maps.scores(model, test)}
         for cell in batch
-        for n, pool, test in gain_maps.scaled_pools(cell, settings.labelled)
+        for n, pool, test in gain_maps.scaled_pools(cell, settings.labelled, settings.z_quality)
         for arm, model in _models(settings, cell, pool, n)
     ]
 
@@ -48,7 +48,8 @@ def _models(
     }
     students = {name: arm for name, arm in GAIN_CONTROLS.items() if arm.method in teachers}
     for name, given in rows_by_arm(students, rows, stream(cell_name(cell), "shuffled z")).items():
-        yield name, gain_maps.distiller(*teachers[students[name].method]).fit(x, y, given.Z)
+        student = gain_maps.distiller(settings, *teachers[students[name].method])
+        yield name, student.fit(x, y, given.Z)
 
     every_x = pool.X[: n + settings.unlabelled]
     hidden = np.r_[y, np.full(len(every_x) - n, -1)]

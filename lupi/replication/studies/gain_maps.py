@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated, Any, get_args
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
@@ -17,8 +17,8 @@ from lupi.datasets.dataset import Dataset
 from lupi.evaluation.placebos import copy_of_x
 from lupi.methods.distillation import DistillationClassifier
 from lupi.replication.data import pools
-from lupi.replication.data.quality import degraded
-from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.data.quality import degraded, with_quality
+from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.seeds import stream
 
@@ -27,11 +27,20 @@ COSTS = (0.01, 0.1, 1, 10, 100)
 Labels = Annotated[int, Field(ge=4 * INNER_FOLDS)]
 
 
-class GainMapSettings(Settings):
+class TeachingSettings(Settings):
+    """How every student is taught, in the maps and in their controls."""
+
+    temperature: PositiveFloat = 1.0
+    imitation: Fraction = 0.5
+    z_quality: Fraction = 1.0
+
+
+class GainMapSettings(TeachingSettings):
     """A table with too few rows skips a size, and gives all it has left as unlabelled rows.
 
-    The models of x alone also get `more_labelled` rows. Each of `qualities`, the correlation of z
-    with its true value, is tried at `quality_labelled` rows and the most unlabelled ones.
+    The models of x alone also get `more_labelled` rows. Each of `qualities` is tried at
+    `quality_labelled` rows and the most unlabelled ones. It spoils z beyond `z_quality`, so that
+    the correlation of z with its true value is their product.
     """
 
     tasks: ListOf[pools.Task] = get_args(pools.Task)
@@ -48,7 +57,8 @@ def run(settings: GainMapSettings, batch: Sequence[Cell], device: str) -> list[R
 
 
 def arms(settings: GainMapSettings, cell: Cell) -> Iterator[Row]:
-    for n, pool, test in scaled_pools(cell, sorted({*settings.labelled, *settings.more_labelled})):
+    sizes = sorted({*settings.labelled, *settings.more_labelled})
+    for n, pool, test in scaled_pools(cell, sizes, settings.z_quality):
         fitted = [(arm, 0, 1.0, model) for arm, model in _ordinary(pool.take(slice(n)))]
         if n in settings.labelled:
             fitted += _students(settings, cell, pool, n)
@@ -56,10 +66,12 @@ def arms(settings: GainMapSettings, cell: Cell) -> Iterator[Row]:
             yield {"n": n, "m": m, "quality": quality, "arm": arm, **scores(model, test)}
 
 
-def scaled_pools(cell: Cell, sizes: Sequence[int]) -> Iterator[tuple[int, Dataset, Dataset]]:
+def scaled_pools(
+    cell: Cell, sizes: Sequence[int], z_quality: float
+) -> Iterator[tuple[int, Dataset, Dataset]]:
     """Yield each size that the cell's pool allows, with pool and test rows scaled by so many."""
     pool, test = pools.draw(cell["task"], stream(cell_name(cell), "data"))
-    pool = with_both_classes_first(pool)
+    pool = with_both_classes_first(with_quality(pool, z_quality, cell))
     for n in (n for n in sizes if n <= len(pool.y)):
         x, new_x = (standardised(part, pool.X[:n]) for part in (pool.X, test.X))
         yield n, Dataset(x, standardised(pool.Z, pool.Z[:n]), pool.y), replace(test, X=new_x)
@@ -89,11 +101,15 @@ def logistic() -> Any:
     return LogisticRegression(solver="newton-cholesky")
 
 
-def distiller(teacher: Any, teacher_sees: Any) -> DistillationClassifier:
+def distiller(
+    settings: TeachingSettings, teacher: Any, teacher_sees: Any
+) -> DistillationClassifier:
     return DistillationClassifier(
         teacher,
         logistic(),
         teacher_sees=teacher_sees,
+        temperature=settings.temperature,
+        imitation=settings.imitation,
         allow_unlabelled=True,
         scale_privileged=False,
         soft_labels_as="weights",
@@ -128,7 +144,7 @@ def _students(
         ]
         teachers.append(("self", 0.0, "z", copy_of_x(x, z, stream(cell_name(cell), "placebo"))))
         for arm, quality, view, given in teachers:
-            model = distiller(logistic(), view)
+            model = distiller(settings, logistic(), view)
             yield arm, m, quality, model.fit(x, labels, privileged=given)
 
 

@@ -1,0 +1,81 @@
+"""The settings of the audit's three studies do what they say."""
+
+from types import SimpleNamespace
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lupi.auditing.folds import outer_folds
+from lupi.auditing.problem import read_problem
+from lupi.errors import LupiError
+from lupi.replication.data import dependent
+from lupi.replication.data.audit_cases import Case
+from lupi.replication.studies import audit_errors, load_study
+
+
+def table(name, **changes):
+    study = load_study(name)
+    settings = study.settings.override({"seeds": 1} | changes)
+    return pd.DataFrame(study.run(settings, study.cells(settings), "cpu"))
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """Return what the study asks of the audit, which is too slow to run here."""
+    calls = []
+
+    def audit(x, y, z, **options):
+        calls.append(SimpleNamespace(x=x, y=y, z=z, **options))
+        return SimpleNamespace(table=pd.DataFrame())
+
+    def ask(case, **changes):
+        table("audit-errors", cases=[case], **changes)
+        return calls[-1]
+
+    monkeypatch.setattr(audit_errors, "audit", audit)
+    return ask
+
+
+@pytest.mark.parametrize("case", get_args(Case))
+def test_rows_counts_the_labels(asked, case):
+    assert np.isfinite(asked(case, rows=77).y).sum() == 77
+
+
+def test_z_quality_is_the_correlation_with_the_true_z(asked):
+    true, rough = (asked("clean-labels", rows=500, z_quality=q) for q in (1, 0.6))
+    assert np.corrcoef(true.z[:, 0], rough.z[:, 0])[0, 1] == pytest.approx(0.6, abs=0.1)
+    assert np.array_equal(true.x, rough.x) and np.array_equal(true.y, rough.y)
+
+
+@pytest.mark.parametrize("case", ["unlabelled", "method-alone"])
+def test_fewer_repeats_are_the_first_of_the_audits_own(asked, case):
+    call = asked(case, repeats=2)
+    problem = read_problem(call.x, call.y, call.z, "auto", None, None, 0, None)
+    fewer, usual = (outer_folds(problem, cv, 0)[0] for cv in (call.cv, None))
+    assert len(fewer) == 10
+    for ours, its in zip(fewer, usual, strict=False):
+        assert np.array_equal(ours.train, its.train) and np.array_equal(ours.test, its.test)
+
+
+def test_a_regression_leaves_out_the_svms(asked):
+    methods = ["tram", "svm-plus"]
+    assert asked("noise", methods=methods).methods == methods
+    assert asked("method-alone", methods=methods).methods == ["tram"]
+    with pytest.raises(LupiError, match="needs a method that is no SVM"):
+        asked("method-alone", methods=["svm-plus"])
+
+
+@pytest.mark.parametrize("name", ["audit-coverage", "compare-coverage"])
+def test_a_useless_z_lowers_the_gain(name):
+    usual, useless = (table(name, designs=["independent"], z_quality=q) for q in (1, 0))
+    assert (useless["effect"] < usual["effect"] - 0.05).all()
+
+
+@pytest.mark.parametrize("name", ["audit-coverage", "compare-coverage"])
+def test_rows_is_the_length_of_the_table(name, monkeypatch):
+    draw, drawn = dependent.draw, []
+    monkeypatch.setattr(dependent, "draw", lambda *given: drawn.append(draw(*given)) or drawn[-1])
+    table(name, designs=["walk"], rows=450)
+    assert [len(rows.y) for rows in drawn] == [450]

@@ -1,0 +1,57 @@
+"""The settings of `gain-maps` and `gain-controls` act on the arms that they concern."""
+
+import pandas as pd
+import pytest
+
+from lupi.replication.book.own_run import Comparison
+from lupi.replication.book.pages.when_it_helps import OWN_RUNS
+from lupi.replication.studies import load_study
+
+SMALL = {"tasks": ["breast-cancer"], "labelled": [25], "unlabelled": 100, "seeds": 1}
+TAUGHT = {
+    "gain-maps": {"student", "shuffled", "self"},
+    "gain-controls": {"student_z", "shuffled_z", "student_sparse", "shuffled_sparse"},
+}
+
+
+def table(name, **changes):
+    study = load_study(name)
+    few = {"more_labelled": [25]} if name == "gain-maps" else {}
+    settings = study.settings.override(SMALL | few | changes)
+    return pd.DataFrame(study.run(settings, study.cells(settings), "cpu"))
+
+
+def scores(name, column="loss", **changes):
+    return table(name, **changes).set_index("arm")[column]
+
+
+@pytest.mark.parametrize("name", TAUGHT)
+@pytest.mark.parametrize("setting", ["temperature", "imitation", "z_quality"])
+def test_a_setting_moves_the_taught_arms_alone(name, setting):
+    usual, changed = scores(name), scores(name, **{setting: 0.3})
+    expected = TAUGHT[name] - ({"self"} if setting == "z_quality" else set())
+    assert set(usual.index[usual != changed]) == expected
+
+
+def test_a_student_that_does_not_imitate_is_its_twin():
+    loss = scores("gain-maps", imitation=0)
+    assert loss["student"] == pytest.approx(loss["no_pi"], rel=1e-3)
+
+
+def test_a_z_of_no_quality_loses_the_gain():
+    true, useless = (
+        scores("gain-maps", "auc", tasks=["clean-labels"], z_quality=q) for q in (1, 0)
+    )
+    assert true["student"] > true["no_pi"] + 0.1 > useless["student"]
+
+
+@pytest.mark.parametrize(
+    ("run", "changes"),
+    [
+        (OWN_RUNS[0], {"unlabelled": [0], "quality_labelled": 25, "more_labelled": [30]}),
+        (OWN_RUNS[1], {"components": [3]}),
+    ],
+)
+def test_the_figure_has_every_arm_with_other_settings(run, changes):
+    yours = table(run.study, **changes)
+    assert set(Comparison(run, yours, yours).sides["Your run"]) == set(run.arms)
