@@ -124,7 +124,7 @@ def test_a_chapter_ends_with_exercises_whose_solutions_have_code(script):
     text = "\n".join(cell.source if cell.cell_type == "markdown" else "<code>" for cell in cells)
     last_section = text.rsplit("\n## ", 1)[1]
     title, *exercises = last_section.split("\n### ")
-    assert title.strip() == "Exercises" and 2 <= len(exercises) <= 4
+    assert title.startswith("Exercises\n") and 2 <= len(exercises) <= 4
     assert all("<code>" in exercise.partition("\n#### Solution")[2] for exercise in exercises)
     assert sum(map(starts_solution, cells)) == len(exercises)
     assert checks.metadata.tags == ["remove-cell"]

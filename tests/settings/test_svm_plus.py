@@ -1,24 +1,17 @@
 """The settings of the studies of SVM+ do what they say."""
 
 import numpy as np
-import pandas as pd
 
 from lupi.datasets import poetic
 from lupi.replication.book.chapter import own_runs
 from lupi.replication.book.own_run import Comparison
-from lupi.replication.studies import load_study
+from tests.settings.tables import table_of
 
 WINE = {"tasks": ["wine"], "seeds": 1}
 
 
-def run(name, **changes):
-    study = load_study(name)
-    settings = study.settings.override(changes)
-    return pd.DataFrame(study.run(settings, study.cells(settings), "cpu"))
-
-
 def arms_moved_by_z_quality(name, column="hinge", **changes):
-    true, worse = (run(name, **changes, z_quality=quality) for quality in (1, 0.5))
+    true, worse = (table_of(name, **changes, z_quality=quality) for quality in (1, 0.5))
     return set(true["arm"][~np.isclose(true[column], worse[column], rtol=1e-9)])
 
 
@@ -41,14 +34,14 @@ def test_the_quality_of_z_moves_both_descriptions_of_the_digits(needs):
 
 
 def test_gamma_can_have_a_grid_of_its_own():
-    table = run("svm-plus", **WINE, sizes=[20], released_grid=[2], svm_grid=[1], gammas=[0.3])
+    table = table_of("svm-plus", **WINE, sizes=[20], released_grid=[2], svm_grid=[1], gammas=[0.3])
     plus = table.dropna(subset="gamma")
     assert set(plus["arm"]) == {"svm_plus", "plus_shuffled", "plus_random"}
     assert (set(plus["C"]), set(plus["gamma"])) == ({2}, {0.3})
 
 
 def test_the_grid_takes_a_size_and_is_drawn_with_both_svms():
-    table = run("svm-plus-grid", **WINE, size=25, costs=[0.5, 2], gammas=[1, 3])
+    table = table_of("svm-plus-grid", **WINE, size=25, costs=[0.5, 2], gammas=[1, 3])
     assert set(table["n"]) == {25}
     comparison = Comparison(own_runs("svm_plus")["svm-plus-grid"], table, table)
     assert comparison.panels == ["Wine, C = 0.5", "Wine, C = 2"]

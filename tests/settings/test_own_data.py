@@ -12,13 +12,12 @@ from lupi.auditing.problem import read_problem
 from lupi.errors import LupiError
 from lupi.replication.data import dependent
 from lupi.replication.data.audit_cases import Case
-from lupi.replication.studies import audit_errors, load_study
+from lupi.replication.studies import audit_errors
+from tests.settings.tables import table_of
 
 
 def table(name, **changes):
-    study = load_study(name)
-    settings = study.settings.override({"seeds": 1} | changes)
-    return pd.DataFrame(study.run(settings, study.cells(settings), "cpu"))
+    return table_of(name, **{"seeds": 1, **changes})
 
 
 @pytest.fixture

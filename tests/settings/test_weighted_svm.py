@@ -6,7 +6,8 @@ import pytest
 from lupi.datasets import outliers
 from lupi.datasets.dataset import Dataset
 from lupi.replication.studies.weighted_svm import with_both_degraded
-from tests.test_settings_svm_plus import WINE, arms_moved_by_z_quality, run
+from tests.settings.tables import table_of
+from tests.settings.test_svm_plus import WINE, arms_moved_by_z_quality
 
 OUTLIERS = {"tasks": ["outliers-20"], "sizes": [40], "seeds": 1, "costs": [1], "powers": [1]}
 
@@ -24,7 +25,8 @@ def test_a_worse_flag_is_still_a_flag(quality):
 
 
 def test_the_quality_of_z_moves_margins_and_flags():
-    small = {"sizes": [20], "seeds": 3, "costs": [10, 0.1], "fine_costs": [1]}
+    # The flags act only in a seed whose tuning picks two different costs.
+    small = {"sizes": [20], "seeds": 10, "costs": [10, 0.1], "fine_costs": [1]}
     moved = arms_moved_by_z_quality("weighted-svm", tasks=["wine-flags"], **small)
     assert {"margin", "flags", "svm_plus"} <= moved and not {"svm", "svm_fine"} & moved
 
@@ -38,12 +40,12 @@ def test_the_quality_of_z_moves_the_learnt_weights():
 def test_the_equivalence_holds_for_a_worse_z():
     small = {**WINE, "kernels": ["rbf"], "released_grid": [1]}
     assert "multipliers" in arms_moved_by_z_quality("svm-equivalence", "objective", **small)
-    table = run("svm-equivalence", **small, z_quality=0).set_index("arm")
+    table = table_of("svm-equivalence", **small, z_quality=0).set_index("arm")
     assert table.loc["multipliers", "w_difference"] < 1e-3
 
 
 def test_the_share_of_outliers():
     rows = outliers.draw(5000, 20, np.random.default_rng(0), share=0.3)
     assert np.mean(rows.y * rows.X[:, 0] < -10) == pytest.approx(0.3, abs=0.02)
-    clean = run("learnt-weights", **OUTLIERS, outlier_share=0).set_index("arm")
+    clean = table_of("learnt-weights", **OUTLIERS, outlier_share=0).set_index("arm")
     assert clean.loc["svm", "error"] < 0.13  # with the outliers, no line gets below 0.17

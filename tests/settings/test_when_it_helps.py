@@ -1,11 +1,10 @@
 """The settings of `gain-maps` and `gain-controls` act on the arms that they concern."""
 
-import pandas as pd
 import pytest
 
 from lupi.replication.book.own_run import Comparison
 from lupi.replication.book.pages.when_it_helps import OWN_RUNS
-from lupi.replication.studies import load_study
+from tests.settings.tables import table_of
 
 SMALL = {"tasks": ["breast-cancer"], "labelled": [25], "unlabelled": 100, "seeds": 1}
 TAUGHT = {
@@ -15,10 +14,8 @@ TAUGHT = {
 
 
 def table(name, **changes):
-    study = load_study(name)
     few = {"more_labelled": [25]} if name == "gain-maps" else {}
-    settings = study.settings.override(SMALL | few | changes)
-    return pd.DataFrame(study.run(settings, study.cells(settings), "cpu"))
+    return table_of(name, **SMALL | few | changes)
 
 
 def scores(name, column="loss", **changes):

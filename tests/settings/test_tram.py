@@ -1,7 +1,6 @@
 """The settings that the studies of TRAM and of the click bots share."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -11,6 +10,7 @@ from lupi.errors import LupiError
 from lupi.replication.book.chapter import own_runs
 from lupi.replication.book.own_run import Comparison
 from lupi.replication.studies import load_study, tram
+from tests.settings.tables import table_of
 
 RUNS = own_runs("tram") | own_runs("click_bots")
 TINY = {"sizes": [60], "seeds": 1, "epochs": [2, 3], "width": 4}
@@ -22,10 +22,7 @@ def sample(**changes):
 
 
 def run(name, **changes):
-    study = load_study(name)
-    settings = study.settings.override({**RUNS[name].small, **TINY, **changes})
-    cells = study.cells(settings)
-    return pd.DataFrame([row for cell in cells for row in study.run(settings, [cell], "cpu")])
+    return table_of(name, **{**RUNS[name].small, **TINY, **changes})
 
 
 def test_the_share_and_the_noise_are_those_of_the_rows():

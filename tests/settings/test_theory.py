@@ -1,20 +1,13 @@
 """The settings that a reader of the two chapters on theory may change."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from lupi import read_result
 from lupi.replication.book.chapter import own_runs
 from lupi.replication.book.own_run import Comparison
-from lupi.replication.studies import lambert_bound, load_study
-
-
-def small_table(name, **changes):
-    study = load_study(name)
-    settings = study.settings.override(changes)
-    cells = study.cells(settings)
-    return pd.DataFrame([row for cell in cells for row in study.run(settings, [cell], "cpu")])
+from lupi.replication.studies import lambert_bound
+from tests.settings.tables import table_of
 
 
 @pytest.mark.parametrize("quality", [0, 0.6])
@@ -33,14 +26,14 @@ def test_the_dropout_is_trained_and_tested_on_the_degraded_z(monkeypatch):
         return sound(rows, quality, cell)
 
     monkeypatch.setattr(lambert_bound, "with_quality", spy)
-    small_table("lambert-bound", flipped=0, sizes=50, seeds=1, epochs=10, test_rows=70, z_quality=0)
+    table_of("lambert-bound", flipped=0, sizes=50, seeds=1, epochs=10, test_rows=70, z_quality=0)
     assert asked == {(50, 0), (70, 0)}
 
 
 @pytest.mark.parametrize("condition", ["variance", "outside"])
 def test_a_worse_z_takes_marginalisation_down_to_its_placebo(condition):
     true, worse, useless = (
-        small_table("collier-conditions", conditions=condition, strengths=3, seeds=2, z_quality=q)
+        table_of("collier-conditions", conditions=condition, strengths=3, seeds=2, z_quality=q)
         .groupby("arm")["risk"]
         .mean()
         for q in (1, 0.7, 0)
@@ -61,7 +54,7 @@ def test_a_worse_z_takes_marginalisation_down_to_its_placebo(condition):
     ],
 )
 def test_a_readers_settings_can_be_drawn(chapter, study, changes, panels):
-    yours = small_table(study, seeds=2, **changes)
+    yours = table_of(study, seeds=2, **changes)
     comparison = Comparison(own_runs(chapter)[study], read_result(study).table, yours)
     assert comparison.panels == panels
     assert comparison.figure().axes and comparison.table()
