@@ -50,12 +50,12 @@ chapter.show_own_runs()
 # ## Four tables
 #
 # Provodin et al. (2024, section 5) take four public tables, each with a target $y$ that is yes or no. They divide the columns into the regular features $x$, which a model
-# may always use, and the privileged features $z$, which it may use in training only. They train on 70% of the rows, and test on the rest.
+# may always use, and the privileged features $z$, which it may use in training only. They train on 70% of the rows, and test on the rest. Like their code, we split the rows at random.
 #
 # | Table | Rows | $x$ | $z$ | $y$ |
 # | --- | --- | --- | --- | --- |
 # | Heart Disease | 253,680 | 6 answers on health, such as blood pressure and diabetes | age, income, days of poor health, difficulty walking | heart disease or attack |
-# | NASA-NEO | 90,836 | an asteroid's diameter and speed | its miss distance and magnitude | hazardous |
+# | NASA-NEO | 90,836 | an asteroid's diameter and speed | the distance by which it misses the Earth, and its magnitude, a measure of brightness | hazardous |
 # | Smoker or Drinker | 991,346, of which **we have 60,000** | 10 measurements, most of them blood tests | age, sex, weight, height, smoking | drinks |
 # | Repeat Buyers | **not run** | the user's age and gender, the weekday, the item | clicks, and marking a favourite | a purchase |
 #
@@ -65,8 +65,8 @@ chapter.show_own_runs()
 # - The **teacher** sees $x$ and $z$, also at prediction. So it cannot be deployed, that is, put to use where $z$ is missing.
 # - The **student** sees $x$, and learns the teacher's probabilities in place of the labels. This is [distillation](synthetic.ipynb). Its temperature and its imitation
 #   weight are both 1, which means that the probabilities are taken as they are, with none of the label mixed in.
-# - [**TRAM**](tram.ipynb) computes features from $x$, and has two **heads**, or last parts, that predict $y$ from them. The PI head also sees $z$, and it alone trains the features.
-#   The other head has only the features, and is the one that is deployed.
+# - [**TRAM**](tram.ipynb) turns $x$ into learned features, the outputs of its hidden layers. Two **heads**, or last parts, predict $y$ from them. The PI head also sees $z$, and it alone trains those features.
+#   The other head, a linear layer, has only the features, and is the one that is deployed.
 #
 # For each of the two methods we add a **placebo**, which is the same method with nothing to learn from $z$. In **self-distillation**, the student's teacher sees only $x$.
 # In **TRAM zeros**, the PI head gets zeros in place of $z$. If a placebo does as well as its method, then $z$ was not the reason.
@@ -76,7 +76,7 @@ chapter.show_own_runs()
 # ## The metric
 #
 # The paper scores NASA-NEO and Smoker or Drinker by accuracy. On the other two tables, it asks how well a model *ranks* the rows. Take one positive row, with $y = 1$,
-# and one negative row. Count $+1$ if the model gives the positive row the higher score, $-1$ if it gives it the lower one, and 0 for a tie. The metric is the mean over all such pairs.
+# and one negative row. Count $+1$ if the model gives the positive row the higher score, $-1$ if it gives it the lower one, and 0 for a tie. The ranking metric is the mean over all such pairs.
 
 # %%
 import numpy as np
@@ -110,7 +110,7 @@ page.draw_training(shown)
 #
 # ## Table 2
 #
-# The paper's Table 2 scores the finished models. We do so on all the test rows, and take the mean of the 10 seeds. Beside our numbers stand the published ones. The authors also released
+# The paper's Table 2 scores the finished models. We do so on all the test rows, where the figure used 10,000, so our means of 10 seeds differ a little from the ends of its curves. Beside our numbers stand the published ones. The authors also released
 # the logs of their runs, and the means of those are in parentheses.
 
 # %% tags=["remove-input"]
@@ -123,7 +123,7 @@ Smoker or Drinker shows the published pattern on a sixteenth of the rows.
 """)
 
 # %% [markdown]
-# The files of Repeat Buyers can be downloaded only with an account, and we have not had them. Its figures above are the authors' alone. If you have
+# The files of Repeat Buyers can be downloaded only with an account, and we have not had them. Its numbers above are the authors' alone. If you have
 # [its two files](../book/data.md), this runs it:
 #
 # ```sh
@@ -156,7 +156,7 @@ that. The student's best showing is on Smoker or Drinker, if we score it by 2·A
 {gain("smoker", "student", "normalised_auc"):+.2f} points. TRAM is behind no-PI on Smoker or Drinker, and a little on Heart Disease, while its placebo hardly is.
 
 In the figure above, the student's loss does fall sooner than no-PI's. But so does that of self-distillation, whose teacher never
-saw $z$. A teacher's probabilities speed up training, and both students had a finished teacher to learn from.
+saw $z$. So the speed comes from learning a trained teacher's probabilities, and the figure does not count the steps that trained that teacher.
 
 As in the paper, all seeds share one split into training and test rows. So these intervals cover the luck of training, and not that of drawing
 the rows.
@@ -179,7 +179,7 @@ the rows.
 # The first part, an entropy, is the doubt about $y$ that remains when both $x$ and $z$ are known. The second, a mutual information, is what $z$ tells about $y$ beyond $x$. No model
 # without $z$ at prediction can avoid it. The third, a Kullback–Leibler divergence, is how far the model is from the true probabilities. We call it the **room**, since it is all that better training can remove.
 #
-# The teacher's **lead**, which is how much lower its loss is than no-PI's, estimates the second part. But privileged information can shrink only the third, which more rows shrink
+# The teacher's **lead**, which is how much lower its loss is than no-PI's, estimates the second part, if both networks are close to their best. But training with $z$ can shrink only the third, which more rows shrink
 # too. To see how much room is left, we try quite different models of $x$. One is gradient boosting, a sum of many small decision trees. Another always predicts the majority class, and so shows what
 # a model scores without learning anything.
 
@@ -192,7 +192,7 @@ page.draw_rivals(shown)
 # ### A bound for Heart Disease
 #
 # The $x$ of Heart Disease is six answers with a few options each, and has only 240 possible values. A model of $x$ must give the same score to all the rows that share one value. So any
-# model, however it was trained, amounts to a **lookup table** with 240 entries. The simplest way to fill such a table is with the share of positive rows at each value.
+# model, however it was trained, amounts to a **lookup table** with 240 entries. The simplest way to fill one is with the share of positive rows at each value.
 #
 # A rare value has few rows to go by. So we can add some imaginary rows to each, which are positive at the overall rate.
 
@@ -214,11 +214,11 @@ def lookup_table(x, y, imaginary_rows=0):
 
 
 # %% [markdown]
-# Now cheat, and fill the table from the *test* rows, with no imaginary ones. No function of $x$ can rank those rows better, as the second exercise shows. So the cheat's score is a bound on every
+# An honest lookup table is filled from the training rows. Now cheat, and fill it from the *test* rows, with no imaginary ones. No function of $x$ can rank those rows better, as the second exercise shows. So the cheat's score is a bound on every
 # method, including those not yet invented. We try it first on generated answers, where we know the true probabilities.
 
 # %%
-from scipy.special import expit
+from scipy.special import expit  # the sigmoid, 1 / (1 + exp(-t))
 
 
 def survey(n, rng):
@@ -240,16 +240,16 @@ for name, score in rankings.items():
     print(f"{name:27} {metric(score, test_y):.3f}")
 
 # %% [markdown]
-# The honest table falls short of the true probabilities. The cheat beats even those, because it has also fitted the noise of the test rows.
+# The honest lookup table falls short of the true probabilities. The cheat beats even those, because it has also fitted the noise of the test rows.
 #
-# Our study has faster versions of the table and of the metric, which work with logits, the logarithms of the odds. They should give the same numbers.
+# Our study has faster versions of the lookup table and of the metric, which work with logits, the logarithms of the odds. They should give the same numbers.
 
 # %%
 from lupi.datasets import Dataset
 from lupi.replication.studies.table_baselines import lookup
 from lupi.replication.studies.table_networks import scores
 
-no_z = np.zeros(len(train_y))
+no_z = np.zeros(len(train_y))  # a Dataset needs a z, which lookup ignores
 logits = lookup(Dataset(train_x, no_z, train_y), test_x, prior_rows=10)
 ours = rankings["table of the training rows"]
 gaps = {
@@ -260,7 +260,7 @@ for name, gap in gaps.items():
     print(f"{name:6} largest difference {gap:.0e}")
 
 # %% [markdown]
-# Here are the two tables on the real Heart Disease, from our record, with no-PI between them.
+# Here are the honest lookup table, no-PI and the cheat on the real Heart Disease, from our record, as $2\,\text{AUC} - 1$ in percent.
 
 # %%
 for arm in ("lookup", "no_pi", "lookup_on_test"):
@@ -274,7 +274,7 @@ It is not the ceiling of the population, which it tends to overstate, as it did 
 """)
 
 # %% [markdown]
-# ### The other two tables
+# ### NASA-NEO, and Smoker or Drinker
 
 # %% tags=["remove-input"]
 neo = final(shown, "neo")
@@ -292,7 +292,7 @@ On the random split, gradient boosting gains {auc("neo", "boosting") - auc("neo"
 asteroids apart, that gain is gone. The likely cause is that trees can recognise an asteroid by its exact diameter.
 The networks keep their order on both splits, so the paper's comparison stands.
 
-One of the two privileged columns is no secret, either. The diameter in $x$ is a monotone function of the magnitude in $z$, so each determines the other.
+Also, one of the two privileged columns adds nothing to $x$. The diameter in $x$ is a monotone function of the magnitude in $z$, so each determines the other.
 
 **On Smoker or Drinker**, $x$ holds measurements that hardly ever repeat, so a lookup table gives no useful bound. Gradient boosting differs from no-PI by {gain("smoker", "boosting"):+.2f}
 points. Two unlike models that agree suggest little room, but do not prove it.
@@ -301,10 +301,10 @@ points. Two unlike models that agree suggest little room, but do not prove it.
 # %% [markdown]
 # ## Why does TRAM lose on Smoker or Drinker?
 #
-# Here is one way in which $z$ can do harm. TRAM's features are trained only through the PI head, which has $z$ beside them. So they need to hold only what $x$ adds *to $z$*. Suppose that $x$ tells
+# Here is one way in which $z$ can do harm. TRAM's learned features are trained only through the PI head, which has $z$ beside them. So they need to hold only what $x$ adds *to $z$*. Suppose that $x$ tells
 # about $y$ by telling about $z$. The PI head gets that from $z$ itself, so nothing asks the features to keep it. But the deployed head has no $z$, and needs just that.
 #
-# We can build such a case. In these generated rows, $z$ says whether $|x_1|$ is large, and $y$ depends on $z$ and $x_2$. So $x_1$ matters only by way of $z$.
+# We can build such a case. In these generated rows, $z$ says, with some noise, whether $|x_1|$ is large, and $y$ depends on $z$ and $x_2$. So $x_1$ matters only by way of $z$.
 
 # %%
 from lupi import TRAMClassifier
@@ -330,9 +330,9 @@ def tram_and_placebo(noise):
 toy = tram_and_placebo(noise=0.2)
 
 # %% [markdown]
-# The true $z$ does harm. With zeros, the features had to learn $|x_1|$, and with $z$ they did not.
+# The true $z$ does harm. With zeros, the PI head could get $|x_1|$ only from the features, so they had to learn it. With $z$, they had no need to.
 #
-# Does the same happen with the patients of Smoker or Drinker? It would if blood tests tell of drinking largely by telling of sex, age and smoking.
+# Does the same happen with the patients of Smoker or Drinker? It could, if blood tests tell of drinking largely by telling of sex, age and smoking.
 # That explanation makes three predictions.
 #
 # 1. TRAM zeros should not fall behind no-PI.
@@ -351,13 +351,13 @@ by_way_of_z = learnt("through_z").mean / learnt("no_pi").mean
 Markdown(f"""
 The evidence is mixed.
 
-1. TRAM falls {lost:.1f} points short of no-PI, while TRAM zeros differs from no-PI by {gain("smoker", "tram_zeros"):+.2f}. So the shortfall needs a $z$ that varies. We did not run
+1. The first prediction holds. TRAM falls {lost:.1f} points short of no-PI, while TRAM zeros differs from no-PI by {gain("smoker", "tram_zeros"):+.2f}. So the shortfall needs a $z$ that varies. We did not run
    a shuffled $z$ here, which would show whether it needs the true one.
-2. The converged linear head regains {regained["tram_linear_head"]:.0%} of the shortfall, and the head with a hidden layer {regained["tram_deep_head"]:.0%}. So much is still in the features, in directions
-   that the authors' head does not learn in its 1,000 steps. Most of the shortfall is thus a head that has not converged, and only the rest can be information that the features dropped.
-3. The route through $z$ alone gives {by_way_of_z:.0%} of no-PI's gain over the majority class. That still leaves it {-gain("smoker", "through_z").mean:.1f} points behind no-PI.
+2. The second holds too, but points to another cause. The converged linear head regains {regained["tram_linear_head"]:.0%} of the shortfall, and the head with a hidden layer {regained["tram_deep_head"]:.0%}. That much is still in the features,
+   but TRAM's own deployed head does not learn to use it in its 1,000 steps. Most of the shortfall is thus due to a head that has not converged, and only the rest can be information that the features dropped.
+3. The third holds in part. That model, "x → z → y alone" in the figure, gets {by_way_of_z:.0%} of no-PI's gain over the majority class. That still leaves it {-gain("smoker", "through_z").mean:.1f} points behind no-PI.
 
-We chose these two heads after a trial on one seed, scored on the same test rows. Take them as a diagnosis, and not as a
+We chose the two stronger heads after a trial on one seed, scored on the same test rows. Take them as a diagnosis, and not as a
 tuned method.
 """)
 
@@ -371,10 +371,10 @@ tuned method.
 # | The split | by timestamp | random and stratified, with seed 42 | as released; NASA-NEO also by asteroid |
 # | Training | 50 epochs of Adam at 0.001 | 1,000 steps of 1,024 rows, with a rate that warms up to 0.006 and decays | as released; `--set schedule=text` selects the text's, which we have not run at this scale |
 # | Precision | | bfloat16 on a GPU | float32 |
-# | Test scores | on the test data | means over 100 random batches of 1,024 test rows, so the published ± includes that noise | all test rows |
-# | AUC | | ranks rows by the smaller of the two logits | ranks them by the probability |
+# | Test scores | on the test data | means over 100 random batches of 1,024 test rows, so the ± in the paper's Table 2 includes that noise | all test rows |
+# | AUC | | ranks rows by the smaller of the network's two outputs, a logit for each class | ranks them by the probability |
 # | Smoker or Drinker | about 900,000 patients | the whole file, less duplicates | 60,000 rows; `--set smoker_rows=all` takes the whole file |
-# | Repeat Buyers' $z$ | clicks and adding to the cart | clicks and marking a favourite | as released, with the clicks' terciles from training rows only |
+# | Repeat Buyers' $z$ | clicks and adding to the cart | clicks and marking a favourite | as released, but the cuts that sort the clicks into thirds come from training rows only |
 # | Repeat Buyers' teacher | | the student learns from the checkpoint with the best test loss | as released |
 #
 # A few entries of the paper's Table 2 differ from the logs, as the parentheses in our version show. On Heart Disease, the metrics of TRAM and

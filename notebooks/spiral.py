@@ -50,7 +50,7 @@ chapter.show_own_runs()
 #
 # [The chapter on weighted SVMs](weighted_svm.ipynb) used the privileged features $z$, which are known in training only, to decide how much each training
 # row should count. Momeni and Tatwawadi (section II-C) carry that idea over to neural networks, and call the result LUPI-FNN. They describe it in a
-# report, and have released a notebook with the code.
+# report, and have released a Jupyter notebook with the code. Below, "the text" and "the notebook" mean these two.
 #
 # Their data is generated. Three classes, $k = 0, 1, 2$, wind around the origin. Each has 300 rows, whose radii $r$ are evenly spaced from 0 to 1.
 # A row's angle $\theta$ depends on its class, grows with its radius, and has some noise:
@@ -101,7 +101,8 @@ page.draw_both_spaces(x, z, y)
 #
 # The teacher is a linear classifier. It computes a score for each class, called a **logit**, and the softmax function turns the three logits into
 # probabilities. We train it with the package's `train`, whose steps we write out in the next section. A `Recipe` names the network, the loss and the
-# optimiser, and a `Run` holds a random seed, the inputs and the targets.
+# optimiser, and a `Run` holds a random seed, the inputs and the targets. An `MLP` without hidden layers is linear, and `init="small"` starts its parameters
+# near zero. The teacher takes 4,000 steps of size 0.4, with a penalty of $10^{-4}$.
 
 # %%
 from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
@@ -113,7 +114,7 @@ logits = teacher.predict(z)
 print(f"the teacher is right on {np.mean(logits.argmax(1) == y):.0%} of the rows")
 
 # %% [markdown]
-# The teacher's steps, of size 0.4, suit these well-separated bands. If you blur the bands with the settings at the top, such steps overshoot, and the teacher never settles.
+# Steps of that size suit these well-separated bands. If you blur the bands in a quick run, by `noise` or `z_quality` at the top, such steps overshoot, and the teacher never settles.
 # Lower `teacher_rate` to 0.1 when you do. Expect smaller logits then, since a teacher with a worse $z$ is less sure.
 #
 # There are two accounts of how the logits become a weight. The report's text takes the teacher's **probability** of the row's class. The released
@@ -174,7 +175,7 @@ def descend(start, x, y, c, steps, rate=0.1, penalty=0.001):
 
 
 # %% [markdown]
-# The package weights a row in another way: it multiplies the row's target by $c_i$. Cross-entropy is linear in its target, so that should be the same.
+# The package weights a row in another way: it multiplies the row's target by $c_i$. The cross-entropy of probabilities $p$ with a target $t$ is $-\sum_k t_k \log p_k$, so scaling $t$ scales the loss.
 # Let us start both versions from the same parameters, and take 300 steps with the logit weights. We compare the rows and the weights with the package's too.
 
 # %%
@@ -187,11 +188,11 @@ c = weights["logit"]
 start, end = train(precise, [Run(0, x, c[:, None] * labels)], [0, 300], "cpu")
 by_hand = descend(start.parameters, x, y, c, steps=300)
 
-their_x, their_z, _ = spiral.draw(300, 0.4, np.random.default_rng(0))
-theirs = row_weights(logits, y, np.random.default_rng(0))
+package_x, package_z, _ = spiral.draw(300, 0.4, np.random.default_rng(0))
+package_c = row_weights(logits, y, np.random.default_rng(0))
 pairs = {
-    "rows": [(x, their_x), (z, their_z)],
-    "row weights": [(weights[k], theirs[k]) for k in ("probability", "logit")],
+    "rows": [(x, package_x), (z, package_z)],
+    "row weights": [(weights[k], package_c[k]) for k in ("probability", "logit")],
     "parameters": zip(by_hand, end.parameters, strict=True),
 }
 gaps = {name: max(abs(a - b).max() for a, b in both) for name, both in pairs.items()}
@@ -223,7 +224,7 @@ right_share = {name: test_accuracy(student) for name, student in students.items(
 page.draw_regions(x, y, students, right_share)
 
 # %% [markdown]
-# Where a dot lies on another colour than its own, the network gets that row wrong. The two upper networks have not finished learning the spiral.
+# Where a dot lies on another colour than its own, the network gets that row wrong. The two upper networks have not finished learning the spiral, as its centre shows.
 # The two lower ones nearly have, although the last one's weights were dealt out at random.
 #
 # ## Over twenty seeds
@@ -232,7 +233,7 @@ page.draw_regions(x, y, students, right_share)
 # The models that it compares are its **arms**, as in a drug trial.
 #
 # We add three arms. One is the placebo of the probabilities. The other two take the largest logits apart. The first keeps only their *size*, by giving their
-# mean to every row. The second keeps only their *pattern*, by dividing them by their mean. If the teacher's knowledge of the rows matters, the pattern should be what helps.
+# mean to every row: we call that the **constant weight**. The second keeps only their *pattern*, by dividing them by their mean. If the teacher's knowledge of the rows matters, the pattern should be what helps.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Test accuracy for each way of weighting the rows, with the notebook's settings. Dots are means of 20 seeds, and bars their 95% intervals. The diamonds are the notebook's one run. The vertical line is the ceiling, the best that any rule on x can do."}, "image": {"alt": "A dot plot. No weights, probabilities and normalised logits score about 0.8. Logits score about 0.93, and shuffled or constant logits slightly more. The best possible is 0.96."}}
 page.draw_arms(accuracy)
@@ -246,8 +247,8 @@ give the mean with its 95% interval.
 {page.table_of_arms(accuracy)}
 
 We get the notebook's result. But every arm with a mean weight of {size:.1f} gains, and no arm with a mean weight near 1 does.
-To see what the teacher's opinion of *which* rows matter is worth, compare the largest logits with the same weights shuffled. The gain is
-{accuracy.gain("logit", "logit_shuffled"):+.3f}, so that opinion does a little harm.
+Does it help that each largest logit sits on its own row? Their gain over the same weights shuffled is
+{accuracy.gain("logit", "logit_shuffled"):+.3f}, so their pattern does a little harm.
 """)
 
 # %% [markdown]
@@ -266,12 +267,13 @@ To see what the teacher's opinion of *which* rows matter is worth, compare the l
 # penalty a quarter as strong. The authors do describe their weights as a learning rate for each row. What the comparison needs is a no-PI with the same *average* rate.
 #
 # Which of the two changes matters? We try each alone: no-PI with a quarter of the penalty, in the left panel, and no-PI with longer steps, in the right.
+# For comparison, the left panel also has the largest logits and the constant weight, and the right one has the probabilities.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Left: test accuracy during training, with a step size of 0.1. Right: test accuracy after 10,000 steps, against the step size. Means of 20 seeds, with 95% intervals."}, "image": {"alt": "Left: no-PI is still rising at the last step, a little faster with a weaker penalty, while logit and constant weights level off early and higher. Right: no-PI peaks near 0.89 at step sizes of 0.4 to 0.8, and probability weights stay just below it."}}
 page.draw_training(results)
 
 # %% [markdown]
-# On the left, no-PI is still climbing when it is stopped. On the right, longer steps take it further. To pick the best step size from this figure would be to tune on
+# On the left, no-PI is still climbing when it is stopped, and the weaker penalty lifts it a little. On the right, longer steps take it further, until they get too long. To pick the best step size from this figure would be to tune on
 # the test rows. So we let each seed choose the one that ends with the lowest training loss $L$, which uses neither $z$ nor test rows.
 
 # %%
@@ -281,7 +283,7 @@ final = Scores(results, "accuracy").where(steps=10_000)
 def tuned(arm):
     """Each seed's test accuracy, at the step size with the lowest training loss."""
     rows = final.where(arm=arm).table
-    chosen = rows.loc[rows.groupby("seed")["objective"].idxmin()]
+    chosen = rows.loc[rows.groupby("seed")["objective"].idxmin()]  # objective is L
     return chosen.set_index("seed")["accuracy"]
 
 
@@ -293,10 +295,10 @@ print(f"its gain over a step size of 0.1: {step_gain:+.3f}")
 both_tuned = interval(tuned("probability") - tuned("no_pi"))
 Markdown(f"""
 The step size alone thus gains {points(step_gain.mean)} points, where a **point** is one hundredth of accuracy. The weaker penalty alone gains
-{points(accuracy.gain("weak_penalty", "no_pi").mean)}. The constant weight changes both, and gains {points(accuracy.gain("constant", "no_pi").mean)}.
+{points(accuracy.gain("weak_penalty", "no_pi").mean)}. The constant weight changes both, and gains {points(accuracy.gain("constant", "no_pi").mean)}. So both matter, and the step size more.
 
-The same reasoning might excuse the probabilities. They are below 1, so they shorten the step. Does that hide a benefit? When they and no-PI each choose their step size,
-their gain is {both_tuned:+.3f}. The report's text gives a gain of 3% for these weights, and we found no setting here in which they reach it. But
+The probabilities are below 1, so by the same reasoning they shorten the step. Does that hide a benefit? When they and no-PI each choose their step size,
+their gain is {both_tuned:+.3f}. The report's text gives a gain of 3% for these weights, and after 10,000 steps they reach it at none of our step sizes. But
 the text does not say which settings it used, so this does not refute it.
 """)
 
@@ -309,7 +311,7 @@ the text does not say which settings it used, so this does not refute it.
 # | --- | --- | --- | --- |
 # | Weight of a row | probability of its class | largest logit; the notebook's prose says largest probability | probability of its class, and largest logit |
 # | Gain | 3% on average | from an accuracy of 0.82 to 0.93 | see above |
-# | Test rows | | 900 with noise 0.5, from the training rows' random seed, so their noise is the training noise stretched | 9,000 fresh ones with noise 0.5 |
+# | Test rows | | 900 with noise 0.5, drawn with the training rows' random seed, so each is a training row with its noise scaled up | 9,000 fresh ones with noise 0.5 |
 # | Initial parameters | | drawn anew for each network | shared by the arms of a seed |
 # | Runs | an average | one | 20 |
 #
@@ -336,7 +338,7 @@ chapter.verdicts()
 # ### 1. More weight for the hard rows
 #
 # Perhaps the teacher's advice should be turned round. Give each row the weight `2 - weights["probability"]`, divided by its mean. Predict first: does that beat
-# the same weights shuffled? To save time, take 2,500 steps of size 0.4.
+# the same weights shuffled? Shuffle twice, to see how much luck there is. To save time, take 2,500 steps of size 0.4.
 
 # %% [markdown]
 # #### Solution
