@@ -49,19 +49,20 @@ chapter.show_own_runs()
 # ## The test
 #
 # The audit tries up to five methods that can learn from $z$: [distillation](synthetic.ipynb) from a teacher on $z$, the same from a teacher on $x$ and $z$, the network [TRAM](tram.ipynb),
-# and two support vector machines, [SVM+](svm_plus.ipynb) and margin transfer. It trains each method in five ways.
+# and two support vector machines, [SVM+](svm_plus.ipynb) and [margin transfer](weighted_svm.ipynb#margin-transfer). It trains each method in five ways.
 #
 # - Once with your $z$.
 # - Once without it. That model is the method's **twin**, which earlier chapters call no-PI.
 # - Three times with a stand-in for $z$ that tells nothing new: $z$ shuffled among the rows, a constant, and a copy of $x$. These are the method's **placebos**.
 #
 # A model's **gain** over another is how much higher it scores on rows that neither was trained on. For classes the score is the AUC, the area under the ROC curve. For a regression it is $R^2$,
-# the share of the variance of $y$ that the model explains. A method earns the verdict `transfer` only if it beats its twin and all three placebos.
+# the share of the variance of $y$ that the model explains. It is negative for a model that does worse than the mean of $y$.
+# A method earns the verdict `transfer` only if it beats its twin and all three placebos.
 #
 # The scores come from cross-validation. The audit splits the rows into five **folds**, and tests on each in turn after training on the other four. With few rows it repeats
 # this up to five times, each with a new split. So there are up to 25 differences between any two models, and one *beats* the other if the confidence interval for their mean lies above zero.
 #
-# The usual interval, Student's, would be too short. It takes the differences to be independent. But the folds share most of their training rows, and the
+# The usual interval, Student's $t$ interval, would be too short. It takes the differences to be independent. But the folds share most of their training rows, and the
 # repeats test the same rows again, so 25 folds are far from 25 experiments. We use Nadeau and Bengio's correction. With $k$ differences
 # of mean $\bar d$ and variance $\hat\sigma^2$, their interval is
 #
@@ -69,10 +70,10 @@ chapter.show_own_runs()
 # \bar d \;\pm\; t_{k-1} \sqrt{\Big(\frac{1}{k} + \frac{n_{\text{test}}}{n_{\text{train}}}\Big) \hat\sigma^2} .
 # $$
 #
-# Here $t_{k-1}$ is the quantile of Student's distribution, and $n_{\text{test}}$ and $n_{\text{train}}$ count the rows on which one fold tests and trains. Their ratio is the correction, and with five folds it is $1/4$.
+# Here $t_{k-1}$ is a quantile of Student's distribution (the 97.5% one for a 95% interval), and $n_{\text{test}}$ and $n_{\text{train}}$ count the rows on which one fold tests and trains. Their ratio is the correction, and with five folds it is $1/4$.
 # It does not shrink with $k$: no number of repeats makes up for few rows.
 #
-# Last, five methods are five chances to be lucky. So the audit divides the usual 5% risk among the methods that it tries, which is Bonferroni's rule. With five methods each interval is one of 99%, so that all five hold together at 95%.
+# Last, five methods are five chances to be lucky. So the audit divides the usual 5% risk among the methods that it tries, which is Bonferroni's rule. With five methods each interval is one of 99%, so that all five hold together at 95%, which is the level that the report names.
 #
 # ## A case that transfers
 #
@@ -94,13 +95,14 @@ real
 # %% [markdown]
 # The report answers three questions, and the second is the test of transfer. Its figure has a row for each method. The blue dot and bar are the method's gain over its twin, with the interval. The marks under them
 # are the gains of its placebos. The grey band is the **margin**, within which a gain counts as negligible; by default it is 0.01.
-# Look for a method whose blue interval clears zero, and whose placebos' marks lie well behind. Here that is SVM+.
+# The table adds each method's gain over its **closest placebo**, the one that it is least sure to beat. For `transfer`, both intervals in a method's row must lie above zero. Here that is so for SVM+.
 #
 # The first question is whether a model that could keep $z$ at prediction would do better. The third is whether a method beats the best
-# **ordinary model**, a linear model or gradient boosting trained on $x$ alone, and not just its own twin. Both answers lean toward yes, but 200 rows cannot settle them.
+# **ordinary model**, a linear model or gradient boosting trained on $x$ alone, and not just its own twin. It takes the method with the highest score, which need not be one that showed transfer.
+# Both answers lean toward yes, but 200 rows cannot settle them.
 # So transfer can be clear while the first answer is not, and that is why the audit tests for transfer whatever the first answer is.
 #
-# `real.model` is the model to deploy, and needs only `X`.
+# `real.model` is the model to deploy: the best of the ordinary models and of the methods that showed transfer. It needs only `X`.
 #
 # ## A case that only seems to
 #
@@ -131,7 +133,7 @@ seeming
 # $z$ and constant $z$ gain as much. So the verdict is `method_effect`: the method helps, but we cannot credit that to $z$.
 #
 # How can a teacher who knows nothing help? It predicts about the mean of $y$ for every row. Blending that into the labels shrinks
-# the student's coefficients, which is just what an overfitted model needs. It is a penalty in disguise, and the linear model with a tuned penalty scores higher still.
+# the student's coefficients, which is just what an overfitted model needs. It is a penalty in disguise, and the report's linear model on $x$, whose penalty is tuned, scores higher still.
 #
 # ## The audit in miniature
 #
@@ -231,7 +233,7 @@ print(f"largest difference in the interval:   {interval_gap:.0e}")
 # We drew 34 tables of each kind, the fewest that give 200 with a useless $z$. Each table gets one overall verdict. We have met `transfer` and `method_effect`, which need only one method to earn them.
 # `no_gain` says that no method gains more than the margin, `harm` that every method loses to its twin, and `inconclusive` that none of these was shown. In the figure, a blue piece in any of the first six bars would be a false alarm.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The audit's overall verdicts, with one bar for each kind of table and equally many tables in each. Only in the last kind does z hold anything to transfer."}, "image": {"alt": "Seven stacked bars. The six kinds with useless z are almost wholly inconclusive, or a method effect for the overfitted regression. The bar for experiment 1 is mostly transfer."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The audit's overall verdicts, with one bar for each kind of table and equally many tables in each. The two kinds with shuffled z are breast cancer. Only in the last kind does z hold anything to transfer."}, "image": {"alt": "Seven stacked bars. The six kinds with useless z are almost wholly inconclusive, or a method effect for the overfitted regression. The bar for experiment 1 is mostly transfer."}}
 counts = page.verdict_counts(results)
 page.draw_verdicts(counts)
 
@@ -249,7 +251,7 @@ One might expect a useless $z$ to get `no_gain`, but that is the verdict on {cou
 allow. So `inconclusive` is a common answer, and it means that the rows cannot decide.
 
 Note also that the effect in experiment 1 is strong. The gains of 0.01 or 0.02 in AUC that
-[we found on real data](when_it_helps.ipynb) took 40 draws and large test sets to see. One table with 100 labels is unlikely to show them.
+[we found on real data](when_it_helps.ipynb) took 40 draws to see, and all but breast cancer had large test sets. One table with 100 labels is unlikely to show them.
 """)
 
 # %% [markdown]
@@ -264,18 +266,19 @@ Note also that the effect in experiment 1 is strong. The gains of 0.01 or 0.02 i
 # blocks err together, and their variance understates the error. So the audit treats all five as one test set, and takes the whole later half for
 # $n_{\text{test}}$. That is a rule of thumb and not a theorem. We chose it among three ways to widen the interval, after trying them on tables much like those below.
 #
-# To measure both changes, we generate regressions with 300 rows and five columns. Their slopes differ from group to group, or move with time: they wander at random, jump once, or follow a trend.
+# To measure both changes, we generate regressions with 300 rows and five columns. Their slopes differ from group to group, or move with time: they wander at random, jump once, or follow a trend. For comparison, two kinds of table keep their slopes fixed.
 # The privileged $z$ is $y$ without its noise. On each table, the audit's folds compare distillation with its twin, both by least squares.
 #
 # For the true gain, we take the mean over all the tables of one kind. An interval **misses** if it does not hold that mean, and a 99% interval promises to miss only 1% of the time. We compare the audit's interval with the
 # **plain** one, which here is Nadeau and Bengio's without the two changes. Our **record**, the stored table of results, has each table's gain as `effect`, and half the width of its interval as `half_99`.
+# Its column `design` names the kind of table, and `arm` says which of the two intervals it is.
 
 # %%
 truth = intervals.groupby(["design", "arm"])["effect"].transform("mean")
 intervals["missed"] = (intervals["effect"] - truth).abs() > intervals["half_99"]
 miss_rate = intervals.pivot_table("missed", index="design", columns="arm")
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "How often a 99% interval misses the true gain, for each kind of table. Each bar is an exact 95% interval for that rate. The dashed line is the promised 1%, so an interval whose mark lies to the right of it is too short."}, "image": {"alt": "Miss rates for eleven kinds of table. The plain interval is well beyond 1% for three groups, uneven groups and every drift. The audit's is near or below 1%, except for a trend and for a drift that z does not follow."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "How often a 99% interval misses the true gain, for each kind of table. A mark is the rate of misses, and its bar the uncertainty of that rate (exact, at 95%). The dashed line is the promised 1%. A mark to the right of it means that the intervals are too short."}, "image": {"alt": "Miss rates for eleven kinds of table. The plain interval is well beyond 1% for three groups, uneven groups and every drift. The audit's is near or below 1%, except for a trend and for a drift that z does not follow."}}
 page.draw_misses(intervals)
 
 # %% tags=["remove-input"]
@@ -287,7 +290,7 @@ Each kind has {intervals["seed"].nunique():,} tables. With groups, the plain 99%
 {grouped["audit"]:.1%}. When the slopes wander, jump or trend, the plain one misses {drifting["plain"].min():.1%} to {drifting["plain"].max():.1%} of the time, and the audit's
 {drifting["audit"].min():.1%} to {drifting["audit"].max():.1%}.
 
-The last kind is the hardest. Its slopes wander, and its $z$ leaves out the effects of two of the five columns. What $z$ is worth then depends on where those two slopes have wandered, and one table shows only
+The last kind is the hardest, a drift that $z$ does not follow. Its slopes wander, and its $z$ leaves out the effects of two of the five columns. What $z$ is worth then depends on where those two slopes have wandered, and one table shows only
 one such history. There the audit's interval still misses {hardest["audit"]:.1%} of the time, against {hardest["plain"]:.1%} for the plain one. **Under a strong drift, read a
 verdict as one about this stretch of time.** With groups, or with no drift, the audit errs on the safe side, and pays for it with wide intervals.
 """)
@@ -299,7 +302,7 @@ verdict as one about this stretch of time.** With groups, or with no drift, the 
 # training rows from each. It is tempting to treat 20 such draws as 20 experiments, and to use Student's interval with no correction. But they all come from one table, and share its luck.
 #
 # So `compare` keeps the audit's correction, whatever the size of a draw. Draws that test the same group or the same block of time count once, by their mean.
-# There is one exception, for rows that are independent, and so many that two draws seldom share any. The correction is then smaller: it is the number of rows that a draw uses, over the number that it leaves.
+# There is one exception, for rows that are independent, and so many that two draws seldom share any. The correction is then smaller: it is the number of rows that a draw trains and tests on, over the number that it leaves unused.
 #
 # We count the misses as before, on the same kinds of table and on one more, with 50,000 independent rows. This time the intervals are of 95%, and the plain one is Student's.
 
@@ -325,7 +328,8 @@ The plain interval can miss far more often than the 5% that it promises. That of
 # - If a code such as −999 stands for a gap, pass `missing`.
 #
 # Read any warning at the top of the report first, and check its list of how each column was read. With `learning_curve=True`, the report also asks whether more labels would do as much as $z$.
-# To keep this example quick, we ask for one method. On your own table, leave out `methods`, and the audit tries all that suit it.
+# The example is breast cancer again, but $z$ has less room to help than in the last chapter: every row has its label, and $x$ also holds the measurements' means.
+# To keep it quick, we ask for one method. On your own table, leave out `methods`, and the audit tries all that suit it.
 
 # %%
 from sklearn.datasets import load_breast_cancer
@@ -389,7 +393,7 @@ for x, labels in [(X, y), (more_X, more_y)]:
 # %% [markdown]
 # ### 2. Repeat until it is significant
 #
-# Repeating the folds costs nothing but time. Audit the noise with 1, 5 and 25 repeats, and compare the half-widths of the plain and the corrected interval for the gain over the twin. From the formula, what does each tend to?
+# Repeating the folds costs nothing but time. Audit the noise with 1, 5 and 25 repeats, and compare the half-widths of the plain interval (Student's) and the corrected one, for the gain over the twin. From the formula, what does each tend to?
 
 # %% [markdown]
 # #### Solution

@@ -12,7 +12,7 @@
 # **Is there a place where privileged information pays on real data?** Yes: where labels are few, and many more rows have the regular features $x$ and
 # the privileged features $z$, but no label. A teacher, a model that sees $z$, can label those rows for a student that sees only $x$. This is distillation.
 #
-# We try it on four real data sets. With 25 labels, the student does better on all four than when its teacher gets a useless stand-in for $z$.
+# We try it on four real data sets, by hiding most of their labels. With 25 labels, the student does better on all four than when its teacher gets a useless stand-in for $z$.
 # On three of them it also beats the best model that we trained without $z$, though one of the three is Abalone, whose $z$ gives the hidden labels away.
 # With 100 labels it beats that model on two. With 800 labels, or with no unlabelled rows, its gain is less than 0.01 in the area under the ROC curve.
 
@@ -58,9 +58,9 @@ chapter.show_own_runs()
 # $x$ and $z$, but no label $y$. Such rows arise when a patient's scan and biopsy are on file, but the outcome takes five years to learn.
 #
 # We imitate that case on scikit-learn's table of 569 breast tumours. The rows are real, but the split into $x$ and $z$ and the hiding of labels are artificial.
-# Ten measurements were made on the cell nuclei of each tumour. We take for $x$ how much each of them varies, and for $z$ its worst value. The label says
+# Ten measurements were made on the cell nuclei of each tumour. We take for $x$ how much each measurement varies among the nuclei, and for $z$ its worst value, that of the nuclei where it is largest. The label says
 # whether the tumour is malignant. Of 400 training rows we keep the labels of 30, and hide those of the other 370. The remaining rows are for testing.
-# Every column is standardised by the labelled rows.
+# Every column is standardised by its mean and spread in the labelled rows.
 
 # %%
 import numpy as np
@@ -211,6 +211,7 @@ print(f"gain, and 370 unlabelled {with_unlabelled:+.1f}")
 #
 # Our **record**, the stored table of these results, has an AUC for each model, or **arm**, and each of 40 **seeds**. A seed is one random draw of the rows, which all arms share.
 # Here is one entry of the maps: breast cancer with 25 labels and the most unlabelled rows. We ask for 2,000 of those, and this small table gives all that it has left.
+# In the record, `no_pi` is the twin, and `shuffled` and `self` are the two placebos.
 
 # %%
 record = Scores(results.assign(points=100 * results["auc"]), "points")
@@ -231,7 +232,7 @@ page.draw_maps(maps, ["clean-labels"], limit=25)
 # This is the ideal case. Here $z$ is one number, and it is the very score that the student should compute from $x$, so the teacher has almost nothing to learn.
 # It helps even in the bottom row, with no unlabelled rows. The gains on the real sets are more modest, and the next figure has a finer scale of colours.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same three maps for each of four real sets, with a colour scale of ±5 points. Breast cancer has only 427 rows to train on, so its top row uses all that are left. Smoker or Drinker draws on 60,000 of its 991,346 rows. The intervals cover other draws from these tables, and say nothing of other tables."}, "image": {"alt": "Twelve grids of gains. On every set the student's gain over its twin is largest at the top left, with few labels and many unlabelled rows, and near zero along the bottom row. The placebos gain little, except on Heart Disease. Against the best model of x, Heart Disease is negative from 50 labels."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same three maps for each of four real sets, with a colour scale of ±5 points. Breast cancer has only 427 rows to train on, so it has no column for 800 labels, and its top row uses all the rows that are left. Smoker or Drinker draws on 60,000 of its 991,346 rows. The intervals cover other draws from these tables, and say nothing of other tables."}, "image": {"alt": "Twelve grids of gains. On every set the student's gain over its twin is largest at the top left, with few labels and many unlabelled rows, and near zero along the bottom row. The placebos gain little, except on Heart Disease. Against the best model of x, Heart Disease is negative from 50 labels."}}
 page.draw_maps(maps, REAL, limit=5)
 
 # %% tags=["remove-input"]
@@ -244,8 +245,8 @@ Markdown(f"""
 - **The gain is at the top left**, with few labels and many unlabelled rows. With 25 labels it is {maps["abalone"].over_twin(25, MANY):+.1f} on Abalone,
   {cancer.over_twin(25, MANY):+.1f} on breast cancer and {maps["smoker"].over_twin(25, MANY):+.1f} on Smoker or Drinker. On these three sets the placebos, which have the same
   unlabelled rows, show no clear gain there. So the cause is $z$.
-- **The twin is not the model to beat.** On Heart Disease with 25 labels, the student gains {heart.over_twin(25, MANY):+.1f} over its
-  twin. But a strong penalty gains most of that with no $z$, and the student's gain over the best model of $x$ is only {heart.over_best(25, MANY):+.1f}. From 50 labels
+- **Beating the twin is not enough.** On Heart Disease with 25 labels, the student gains {heart.over_twin(25, MANY):+.1f} over its
+  twin. But here a placebo gains too, and a strong penalty gains most of that with no $z$. So the student's gain over the best model of $x$ is only {heart.over_best(25, MANY):+.1f}. From 50 labels
   on, the student is behind that model. On breast cancer, a tuned penalty overtakes the student at 200 labels.
 """)
 
@@ -255,7 +256,7 @@ Markdown(f"""
 # The maps suggest that $z$ needs unlabelled rows, and that the unlabelled rows need $z$. Either could be an accident of the models that we chose. So we added two controls after seeing the maps, on the same draws.
 #
 # **Do the bottom rows show so little because the teacher sees $x$?** We [proved](appendix_a.ipynb#the-same-for-logistic-regression) that such a teacher, if it has no
-# penalty, leaves the student unchanged when there are no unlabelled rows. Ours has only a mild penalty. So we try the two other teachers that helped on generated data. One sees $z$ alone.
+# penalty, leaves the student unchanged when there are no unlabelled rows. Ours has only a mild penalty. So we try the two other teachers that [helped on generated data](synthetic.ipynb). One sees $z$ alone.
 # The other sees $x$ and $z$, but has an L1 penalty, which drives the coefficients of unneeded columns to zero.
 #
 # **Could the unlabelled rows help without $z$?** We give their $x$ to two ordinary *semi-supervised* methods, which learn from labelled and unlabelled rows together. In self-training, a model labels the rows that it
@@ -264,7 +265,7 @@ Markdown(f"""
 # %% tags=["remove-input"]
 Markdown(f"""
 The table gives gains over the best model of $x$, in points of AUC. There is a column for each control, and the last repeats the maps' student for comparison.
-A control's figure is the best of its methods at any size from 25 to 200 labels. We chose that best on the test rows, which flatters the controls.
+A control's entry is the best gain of its methods at any size from 25 to 200 labels. We chose that best on the test rows, which flatters the controls.
 
 {page.controls_table(maps)}
 
@@ -284,7 +285,7 @@ unlabelled rows are of little use without $z$. On Heart Disease they do help: pr
 # The mixture's correlation with the true $z$ is $\rho$, which we call its **quality**. At $\rho = 1$ nothing has changed, and $\rho = 0$ is the shuffled placebo.
 # In each panel below, the blue curve is the student's gain over its twin. The two level lines are rivals that use no $z$.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain over the twin against the quality of z, with 100 labels and the most unlabelled rows. Means of 40 seeds with 95% intervals. Where the line of the best model of x lies at 0, that model is the twin itself. The last panel is discussed below."}, "image": {"alt": "Six panels. On Abalone and breast cancer the gain grows from zero as z gets better. On generated data it is already large at a correlation of 0.4. On Heart Disease it stays below the best model of x. On Smoker or Drinker it is negative with one-hot z, and positive with z as numbers."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain over the twin against the quality of z, with 100 labels and the most unlabelled rows. Means of 40 seeds with 95% intervals. Where the line of the best model of x lies at 0, that model is the twin itself. Each panel has its own scale. The last leaves the z of Smoker or Drinker as numbers, without one-hot coding; we return to it below."}, "image": {"alt": "Six panels. On Abalone and breast cancer the gain grows from zero as z gets better. On generated data it is already large at a correlation of 0.4. On Heart Disease it stays below the best model of x. On Smoker or Drinker it is negative with one-hot z, and positive with z as numbers."}}
 page.draw_qualities(maps)
 
 # %% tags=["remove-input"]
@@ -300,8 +301,8 @@ Markdown(f"""
 A rough $z$ is worth little on Abalone and breast cancer. At $\\rho = 0.7$ they keep {kept[0.7][0]:.0%} and {kept[0.7][1]:.0%} of the gain that the true $z$ gives, and at 0.4
 next to nothing.
 
-The generated set forgives more, since its student averages the teacher's errors over 2,000 rows. But there the
-teacher sees $z$ alone. So at $\\rho = 0$ it knows nothing, and its student is worse than the twin. Beating *that* placebo would prove nothing, which is why a student must beat its twin as well.
+The generated set forgives more. Its teacher sees only the one number $z$, and the noise that we mix in is unrelated to $x$, so the student averages it away over 2,000 rows.
+But at $\\rho = 0$ that teacher knows nothing, and its student is worse than the twin. Beating *that* placebo would prove nothing, which is why a student must beat its twin as well.
 """)
 
 # %% [markdown]
@@ -314,7 +315,7 @@ teacher sees $z$ alone. So at $\\rho = 0$ it knows nothing, and its student is w
 Markdown(page.labels_table(maps))
 
 # %% [markdown]
-# Compare each entry with the number at the head of its column, which is how many labels the student had. A larger entry means that $z$ has saved labels, and a smaller one that the student has wasted some.
+# Each entry is the number of labels that the best model of $x$ would need. Compare it with the number at the head of its column, which is how many labels the student had. A larger entry means that $z$ has saved labels, and a smaller one that the student has wasted some.
 # Abalone's saving is large because its $z$ gives the hidden labels away. On the other real sets,
 # $z$ is worth tens of labels at best. That matters when a label costs a biopsy or a year, and not when it costs a click.
 #
@@ -331,7 +332,7 @@ Markdown(page.labels_table(maps))
 #
 # As before, $n$ rows have labels and $m$ do not. There are $d_x$ columns in $x$ and $d_z$ in $z$. The vector $v$ holds the effects of $z$ on $y$, and $\sigma^2$ is the variance of the noise that neither $x$ nor $z$ explains.
 #
-# The first condition asks for unlabelled rows, and the maps show it in their bottom rows. The second asks for a large enough effect of $z$, and the curves of quality show the gain fading as that effect weakens.
+# The first condition asks for unlabelled rows, and the real sets' maps show it in their bottom rows. The second asks for a large enough effect of $z$, and most of the curves of quality show the gain fading as that effect weakens.
 # The formula also says that a *wide* $z$ has a cost: the teacher must estimate $d_z$ more coefficients from the same few labels.
 #
 # That could explain why the student gains nothing on Smoker or Drinker at 100 labels. There, one-hot coding turns five privileged columns
@@ -346,7 +347,7 @@ wide, narrow = (
 )
 Markdown(f"""
 At 100 labels the gain is {wide:+.1f} with 54 columns, and {narrow:+.1f} with five. That is the direction which the formula suggests, but it is a guide here, and no more. In these sets $z$ depends
-on $x$, and the models have a penalty. And the formula says nothing about having fewer labels than columns, which is just where the one-hot teacher gives most.
+on $x$, and the models have a penalty. And the formula says nothing about having fewer labels than columns, and it is there, at 25 labels, that the one-hot teacher gives most.
 """)
 
 # %% [markdown]
@@ -358,8 +359,8 @@ on $x$, and the models have a penalty. And the formula says nothing about having
 # 2. **Do you have unlabelled rows with $z$?** Then try distillation from a teacher on $x$ and $z$, which gave our largest gains on real data. Give the same
 #    rows to an ordinary semi-supervised model too, in case they help without $z$.
 # 3. **Is $z$ a cleaner version of the label, which $x$ could predict?** Then try a teacher on $z$ alone, even without unlabelled rows.
-#    It gained much on generated data, and under one point on our real sets.
-# 4. **Does $z$ mark bad labels?** Then drop those rows, or try [TRAM](tram.ipynb), a network with a second output that sees $z$. Ask that output what the label would be if $z$ marked it as clean.
+#    Over the best model of $x$, it gained much on generated data, and under one point on our real sets.
+# 4. **Does $z$ mark bad labels?** Then drop those rows, or try [TRAM](tram.ipynb), a network with a second output that sees $z$. To predict, use that output, with $z$ set to the value that marks a clean label.
 #    We tested this only on generated data, where $z$ marks the bad labels exactly.
 # 5. **Tune the model without $z$ first**, and try a coding of $z$ with few columns. That helped on the one set where we compared two codings.
 # 6. **Test the gain against a placebo.** [The next chapter](own_data.ipynb) does that for you, on any table with 30 labels or more.
