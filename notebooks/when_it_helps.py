@@ -301,7 +301,7 @@ Markdown(f"""
 A rough $z$ is worth little on Abalone and breast cancer. At $\\rho = 0.7$ they keep {kept[0.7][0]:.0%} and {kept[0.7][1]:.0%} of the gain that the true $z$ gives, and at 0.4
 next to nothing.
 
-The generated set forgives more. Its teacher sees only the one number $z$, and the noise that we mix in is unrelated to $x$, so the student averages it away over 2,000 rows.
+The generated set forgives more. We have not tested why. Its teacher sees only the one number $z$, and the noise that we mix in is unrelated to $x$, so the student can probably average it away.
 But at $\\rho = 0$ that teacher knows nothing, and its student is worse than the twin. Beating *that* placebo would prove nothing, which is why a student must beat its twin as well.
 """)
 
