@@ -4,6 +4,7 @@ import doctest
 import json
 import re
 import shutil
+import sys
 from itertools import pairwise
 
 import nbformat
@@ -64,8 +65,12 @@ def open_page(browser, book):
         problems.append(f"outside request: {route.request.url}")
         route.abort()
 
+    def note_failure(request):
+        if request.failure != "net::ERR_ABORTED":  # as a link is, once it becomes a download
+            problems.append(f"failed: {request.url}")
+
     page.route(re.compile(r"^(?!file:|data:)"), refuse)
-    page.on("requestfailed", lambda request: problems.append(f"failed: {request.url}"))
+    page.on("requestfailed", note_failure)
     page.on("pageerror", lambda error: problems.append(f"script: {error}"))
     page.on("console", lambda line: line.type == "error" and problems.append(line.text))
 
@@ -111,7 +116,7 @@ def test_a_downloaded_chapter_installs_first_and_has_one_cell_of_parameters(book
         cells = ["".join(cell["source"]) for cell in json.loads(text)["cells"]]
         assert wheel.name in cells[0]
         assert sum(cell.startswith('mode = "check"') for cell in cells) == 1
-        assert str(book) not in text
+        assert str(book) not in text and sys.prefix not in text
 
 
 @pytest.mark.parametrize("script", chapters(), ids=lambda script: script.stem)
@@ -141,6 +146,16 @@ def test_no_page_is_left_out_of_these_tests(book):
     assert built == set(PAGES)
 
 
+def assert_solutions_are_folded(page):
+    exercises = page.locator("#exercises > section").all()
+    assert len(exercises) >= 2
+    for exercise in exercises:
+        output = exercise.locator("details.solution .cell_output").first
+        expect(output).to_be_hidden()
+        exercise.locator("details.solution > summary").click()
+        expect(output).to_be_visible()
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_renders(name, open_page):
     page = open_page(name)
@@ -154,19 +169,25 @@ def test_a_page_renders(name, open_page):
         assert formulas.count() > 0
         captions, reports = page.locator("article figcaption"), page.locator(".lupi-audit")
         assert images.count() - reports.count() == captions.count() > 0
+        assert_solutions_are_folded(page)
     for image in images.all():
         assert image.evaluate("image => image.naturalWidth") > 300
         assert " " in image.get_attribute("alt")  # the default is the file's name
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-@pytest.mark.parametrize("screen", [PHONE, DESK], ids=["phone", "desk"])
+@pytest.mark.parametrize(
+    ("screen", "themes"),
+    [(PHONE, ["dark", "light"]), (DESK, ["light", "dark"])],
+    ids=["phone", "desk"],
+)
 @pytest.mark.parametrize("name", PAGES)
-def test_nothing_is_cut_off(name, screen, theme, open_page):
-    page = open_page(name, screen, theme)
-    assert page.locator("html").get_attribute("data-theme") == theme
-    assert cut_off(page) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= screen["width"]
+def test_nothing_is_cut_off(name, screen, themes, open_page):
+    page = open_page(name, screen, themes[0])
+    for theme in themes:
+        page.emulate_media(color_scheme=theme)
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+        assert cut_off(page) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= screen["width"]
     if screen == PHONE:
         link = page.locator("nav.bd-links a", has_text="Bibliography")
         expect(link).not_to_be_in_viewport()
@@ -187,17 +208,6 @@ def test_a_table_that_is_too_wide_names_its_columns_in_each_row(open_page):
     for screen, is_named in [(PHONE, True), (DESK, False)]:
         row = open_page("book/index", screen).locator("#the-scoreboard tbody tr").first
         assert ("Measured:" in row.inner_text()) == is_named
-
-
-@pytest.mark.parametrize("script", chapters(), ids=lambda script: script.stem)
-def test_solutions_are_folded_with_their_code(script, open_page):
-    exercises = open_page(f"notebooks/{script.stem}").locator("#exercises > section").all()
-    assert len(exercises) >= 2
-    for exercise in exercises:
-        output = exercise.locator("details.solution .cell_output").first
-        expect(output).to_be_hidden()
-        exercise.locator("details.solution > summary").click()
-        expect(output).to_be_visible()
 
 
 @pytest.mark.parametrize("name", ["book/library", "book/compare", "book/audit"])
@@ -264,5 +274,6 @@ def test_the_front_page_shows_the_scoreboard_and_links_to_the_chapters(open_page
     ]
     assert measured == [e["measured"] for e in entries]
     rows.last.locator("a").click()
+    page.wait_for_url("**#verdicts")
     expect(page.locator("#verdicts")).to_contain_text(entries[-1]["id"])
     page.wait_for_load_state("networkidle")

@@ -133,14 +133,7 @@ class Chapter:
             _note(f"**Your run of `{study}` was skipped**, {_lack(error)}", study, "skipped")
             return
         self.yours[study] = yours
-        changes = [f"`{change}`" for change in settings.changes_from(load_study(study).settings)]
-        differs = f"differs from our record in {', '.join(changes) or 'no setting'}"
-        _note(
-            f"**Your run of `{study}`** {differs}. "
-            f"`lupi run {study} --settings` lists all that you can change.",
-            study,
-            "own",
-        )
+        _note(self._describe(study, settings), study, "own")
         comparison = Comparison(run, read_result(study).table, yours)
         if not comparison.panels:
             _note(f'It has none of the arms that we draw. Its table is `chapter.yours["{study}"]`.')
@@ -148,6 +141,15 @@ class Chapter:
         comparison.figure().savefig(picture := io.BytesIO(), format="png")
         display(Image(picture.getvalue(), alt=f"{run.shows} Left: our record. Right: your run."))
         display(Markdown(f"*{comparison.caption()}*\n\n{comparison.table()}"))
+
+    def _describe(self, study: str, settings: Settings) -> str:
+        chosen = self._changes(study)
+        every = settings.changes_from(load_study(study).settings)
+        smaller = [change for change in every if change not in chosen]
+        text = f"**Your run of `{study}`.** You changed {_listed(chosen) or 'nothing'}. "
+        if smaller:
+            text += f"To be quick, it differs from our record in {_listed(smaller)}. "
+        return f"{text}`lupi run {study} --settings` lists all that you can change."
 
     def _repeat(self, name: str, folder: Path) -> pd.DataFrame:
         study = load_study(name)
@@ -196,6 +198,10 @@ def _full_run(name: str, settings: Settings, device: str) -> pd.DataFrame:
     if changes := settings.changes_from(study.settings):
         folder /= f"{name}-{hashlib.sha256(repr(changes).encode()).hexdigest()[:8]}"
     return run_study(study, settings, folder, device=device).table
+
+
+def _listed(changes: list[str]) -> str:
+    return ", ".join(f"`{change}`" for change in changes)
 
 
 def _lack(error: DataUnavailableError) -> str:

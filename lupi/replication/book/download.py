@@ -67,7 +67,7 @@ def _mend_links(
 
 
 def _show_what_the_page_shows(notebook: Any) -> None:
-    """Put each caption under its figure, and collapse the code that the page hides."""
+    """Put each caption under its figure, collapse hidden code, and drop progress bars."""
     cells = []
     for cell in notebook.cells:
         tags = set(cell.metadata.get("tags", ()))
@@ -75,6 +75,8 @@ def _show_what_the_page_shows(notebook: Any) -> None:
             cells.append(new_markdown_cell(CHECKS))
         if tags & {"hide-input", "remove-input"}:
             cell.metadata.update({"jupyter": {"source_hidden": True}, "cellView": "form"})
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         cells.append(cell)
         if caption := cell.metadata.get("mystnb", {}).get("figure", {}).get("caption"):
             cells.append(new_markdown_cell(f"**Figure.** {caption}"))
