@@ -54,7 +54,7 @@ def test_a_new_book_keeps_what_was_added_to_publish_the_last(out, manuscript):
 def test_failed_typesetting_keeps_the_last_book(out, manuscript, monkeypatch):
     before = files(out / "html")
     monkeypatch.setattr(build_module, "chapters", lambda manuscript: [])
-    monkeypatch.setattr(build_module, "generated_pages", lambda statuses, folder: {})
+    monkeypatch.setattr(build_module, "write_generated", lambda target, statuses, folder: None)
     with pytest.raises(LupiError, match=r"(?s)Jupyter Book failed.*nowhere\.md"):
         build_module.build(out, "check", "cpu", "https://github.com/OWNER/NAME", manuscript)
     assert files(out / "html") == before
