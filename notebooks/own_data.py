@@ -242,9 +242,9 @@ useless = list(page.CASES)[:-1]
 overfitted = results.query("case == 'method-alone'")
 fooled = overfitted.query("low > 0")["seed"].nunique()
 Markdown(f"""
-- **False alarms:** {page.transfers(counts, useless)}. Two of the kinds are too easy: a constant and a copy of $x$ are themselves placebos, and cannot beat themselves. On the other
-  four kinds the count is {page.transfers(counts, ["noise", "shuffled", "unlabelled", "method-alone"])}.
-- **Real transfer found:** {page.transfers(counts, ["clean-labels"])}. It is shown by {page.finders(results)}.
+- **False alarms:** {page.transfers(results, useless)}. Two of the kinds are too easy: a constant and a copy of $x$ are themselves placebos, and cannot beat themselves. On the other
+  four kinds the count is {page.transfers(results, ["noise", "shuffled", "unlabelled", "method-alone"])}.
+- **Real transfer found:** {page.transfers(results, ["clean-labels"])}. It is shown by {page.finders(results)}.
 - **What the placebos are for:** on the overfitted regression, some method beats its twin in {fooled} of {overfitted["seed"].nunique()} tables. Without placebos, each of those would be a false alarm.
 
 One might expect a useless $z$ to get `no_gain`, but that is the verdict on {counts.loc[useless, "no_gain"].sum()} of these {counts.loc[useless].sum().sum()} tables. That verdict needs *every* method's interval to end below the margin, which small tables seldom

@@ -150,12 +150,13 @@ def draw_verdicts(counts: pd.DataFrame) -> None:
     plt.show()
 
 
-def transfers(counts: pd.DataFrame, cases: list[str]) -> str:
+def transfers(results: pd.DataFrame, cases: list[str]) -> str:
     """Say how many tables of these cases got the verdict `transfer`."""
-    verdicts = counts.loc[cases].sum()
-    found, total = verdicts["transfer"], verdicts.sum()
-    low, high = binomtest(found, total).proportion_ci()
-    return f"{found} of {total}, or {found / total:.1%} (95% interval {low:.1%} to {high:.1%})"
+    tables = results[results["case"].isin(cases)].drop_duplicates(["case", "seed"])
+    found = tables["overall"] == "transfer"
+    rate = share(found)
+    bounds = f"95% interval {rate.low:.1%} to {rate.high:.1%}"
+    return f"{found.sum()} of {len(found)}, or {rate.mean:.1%} ({bounds})"
 
 
 def finders(results: pd.DataFrame) -> str:
