@@ -24,6 +24,8 @@ def with_true_types(table: Table, role: str) -> Table:
         if table.dtype.kind == "f" and np.isinf(table).any():
             raise InputError(f"{role} holds an infinite number. Write NaN for a missing one.")
         return table
+    if is_finite_numbers(table):
+        return table
     table = table.copy(deep=False)
     for at, (name, column) in enumerate(list(table.items())):
         kind = pd.api.types.infer_dtype(column.dropna()) if column.dtype == object else ""
@@ -51,10 +53,7 @@ def pooled_columns(table: Table) -> list[str]:
 
 
 def is_finite_numbers(table: Table) -> bool:
-    if isinstance(table, pd.DataFrame):
-        is_numbers = all(dtype.kind in NUMBER_KINDS for dtype in table.dtypes)
-        return is_numbers and is_finite_numbers(_flat(table))
-    return table.dtype.kind in NUMBER_KINDS and bool(np.isfinite(table).all())
+    return _is_numbers(table) and bool(np.isfinite(_flat(table)).all())
 
 
 def number_encoder(table: Table) -> Any:
@@ -64,6 +63,8 @@ def number_encoder(table: Table) -> Any:
 
 def table_encoder(table: Table) -> Any:
     """Return an unfitted transformer for columns of any type."""
+    if _is_numbers(table):  # the same result, far sooner
+        return make_pipeline(FunctionTransformer(_flat), _filled_and_scaled())
     return make_pipeline(FunctionTransformer(_typed), column_encoder(_typed(table[:1])))
 
 
@@ -72,15 +73,11 @@ def column_encoder(frame: pd.DataFrame) -> ColumnTransformer:
 
     A missing number becomes the median, and a flag. The rarest labels are pooled.
     """
-    numbers = make_pipeline(
-        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
-        StandardScaler(),
-    )
     labels = OneHotEncoder(
         max_categories=MAX_LEVELS, handle_unknown="infrequent_if_exist", sparse_output=False
     )
     parts = [
-        ("numbers", numbers, list(frame.select_dtypes("float"))),
+        ("numbers", _filled_and_scaled(), list(frame.select_dtypes("float"))),
         ("labels", labels, list(frame.select_dtypes("category"))),
     ]
     return ColumnTransformer(parts).set_output(transform="default")
@@ -95,6 +92,18 @@ def encoded_width(frame: pd.DataFrame) -> int:
         for _, column in frame.items()
     ]
     return int(np.sum(widths))
+
+
+def _filled_and_scaled() -> Any:
+    return make_pipeline(
+        SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True),
+        StandardScaler(),
+    )
+
+
+def _is_numbers(table: Table) -> bool:
+    dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype]
+    return all(dtype.kind in NUMBER_KINDS for dtype in dtypes)
 
 
 def _flat(table: Table) -> Array:

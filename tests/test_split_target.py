@@ -111,8 +111,10 @@ def test_the_ridges_held_out_answers_are_those_of_refitting(monkeypatch):
 def test_the_forests_held_out_answers_are_out_of_bag():
     x, _, y = world(80)
     forest = learners.Forest(30, 50, seed=1).fit(x, y[:, None])
-    literal = ExtraTreesRegressor(**forest.forest_.get_params() | {"oob_score": True}).fit(x, y)
+    settings = {"min_samples_leaf": 3, "max_features": 0.7, "max_samples": 50, "random_state": 1}
+    literal = ExtraTreesRegressor(30, bootstrap=True, oob_score=True, **settings).fit(x, y)
     assert_allclose(forest.held_out_[:, 0], literal.oob_prediction_)
+    assert_allclose(forest.predict(x)[:, 0], literal.predict(x))
 
 
 def test_with_plain_least_squares_and_no_unlabelled_rows_the_split_changes_nothing(monkeypatch):

@@ -9,9 +9,10 @@ from typing import Any, Self
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import softmax
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn import config_context
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.multioutput import MultiOutputRegressor
+from sklearn.tree import ExtraTreeRegressor
 
 from lupi.arrays import Array
 from lupi.methods.any_model import seeded
@@ -73,26 +74,27 @@ class Forest:
         self.trees, self.sample, self.seed = trees, sample, seed
 
     def fit(self, x: Array, targets: Array) -> Self:
-        x = np.ascontiguousarray(x, np.float32)
-        self.forest_ = ExtraTreesRegressor(
-            self.trees,
-            min_samples_leaf=3,
-            max_features=0.7,
-            bootstrap=True,
-            max_samples=self.sample if self.sample < len(x) else None,
-            random_state=self.seed,
-        ).fit(x, _flat(targets))
-        # The forest's own oob_prediction_ refuses targets that are all whole numbers.
-        total, count = np.zeros_like(targets), np.zeros((len(x), 1))
-        for tree, seen in zip(self.forest_, self.forest_.estimators_samples_, strict=True):
-            is_out = (np.bincount(seen, minlength=len(x)) == 0)[:, None]
-            total += is_out * tree.predict(x, check_input=False).reshape(targets.shape)
+        x, rows = np.ascontiguousarray(x, np.float32), len(x)
+        self.forest_, total, count = [], np.zeros_like(targets), np.zeros((rows, 1))
+        # On a small table, ExtraTreesRegressor spends longer on cloning trees than on growing them.
+        for seed in np.random.RandomState(self.seed).randint(2**31 - 1, size=self.trees):
+            drawn = np.random.RandomState(seed).randint(rows, size=min(self.sample, rows))
+            times = np.bincount(drawn, minlength=rows)
+            tree = ExtraTreeRegressor(min_samples_leaf=3, max_features=0.7, random_state=seed)
+            with config_context(skip_parameter_validation=True, assume_finite=True):
+                self.forest_.append(tree.fit(x, targets, times, check_input=False))
+            total += (is_out := (times == 0)[:, None]) * _answers(tree, x)
             count += is_out
         self.held_out_ = total / count.clip(1)
         return self
 
     def predict(self, x: Array) -> Array:
-        return np.reshape(self.forest_.predict(x), (len(x), -1))
+        x = np.ascontiguousarray(x, np.float32)
+        return np.asarray(sum(_answers(tree, x) for tree in self.forest_)) / self.trees
+
+
+def _answers(tree: ExtraTreeRegressor, x: Array) -> Array:
+    return np.reshape(tree.tree_.predict(x), (len(x), -1))
 
 
 class Own:
