@@ -1,5 +1,6 @@
 """From a table's columns to the standardised numbers that every model takes."""
 
+from collections.abc import Sequence
 from numbers import Number
 from typing import Any
 
@@ -68,11 +69,13 @@ def table_encoder(table: Table) -> Any:
     return make_pipeline(FunctionTransformer(_typed), column_encoder(_typed(table[:1])))
 
 
-def column_encoder(frame: pd.DataFrame) -> ColumnTransformer:
+def column_encoder(frame: pd.DataFrame, order: Sequence[str] = ()) -> ColumnTransformer:
     """Return an unfitted transformer for floats and categories.
 
-    A missing number becomes the median, and a flag. The rarest labels are pooled.
+    A missing number becomes the median, and a flag. The rarest labels are pooled. With an `order`,
+    the numbers follow it, and then the labels.
     """
+    frame = frame[[name for name in order if name in frame]] if order else frame
     labels = OneHotEncoder(
         max_categories=MAX_LEVELS, handle_unknown="infrequent_if_exist", sparse_output=False
     )

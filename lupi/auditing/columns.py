@@ -1,5 +1,6 @@
 """From a caller's columns to the numbers that every model takes."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from lupi.auditing.names import spelled
-from lupi.auditing.reading.cells import CellError
+from lupi.auditing.reading.cells import CellError, folded
 from lupi.auditing.reading.columns import Reading, read_columns
 from lupi.auditing.reading.file import MAX_COLUMNS, MAX_ROWS
 from lupi.auditing.reading.missing import Codes
@@ -42,6 +43,8 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
         raise InputError(
             f"{name} is over the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
         )
+    if isinstance(values, pd.DataFrame) and "decimal" in values.attrs:  # from `read_table`
+        frame.attrs["decimal"] = values.attrs["decimal"]
     prefix = {"X": "x", "privileged": "z"}.get(name)
     unnamed = f"{prefix}{{}}" if prefix else name
     return frame.rename(
@@ -77,21 +80,35 @@ def label_columns(frame: pd.DataFrame) -> list[str]:
     return list(frame.select_dtypes("category").columns)
 
 
-def described(column: pd.Series) -> str:
-    """Say what a column that `read` gave was taken for, so that a misreading shows."""
+def in_fixed_order(frame: pd.DataFrame, has_names: bool) -> list[str]:
+    """Return the columns by name, or else by their values, so that their order moves no result."""
+
+    def by_name(name: str) -> tuple[list[Any], str]:
+        parts = re.split("([0-9]+)", folded(name))
+        return [int(part) if at % 2 else part for at, part in enumerate(parts)], name
+
+    def by_values(name: str) -> bytes:
+        return np.asarray(pd.factorize(frame[name], sort=True)[0]).tobytes()
+
+    return sorted(frame.columns, key=by_name if has_names else by_values)
+
+
+def has_names(values: Any) -> bool:
+    return all(isinstance(name, str) for name in getattr(values, "columns", [0]))
+
+
+def described(column: pd.Series, given: pd.Series) -> str:
+    """Say what `read` took the `given` column for, so that a misreading shows."""
     known = column.dropna()
     gaps = f"; {len(column) - len(known):,} missing" if column.hasnans else ""
     if known.empty:
         return "empty"
     if column.dtype == "category":
-        labels = (
-            known.astype(str)
-            .value_counts()
-            .sort_index()
-            .sort_values(ascending=False, kind="stable")
-        )
-        shown = ", ".join(label[:30] for label in labels.index[:4]) + ", …" * (len(labels) > 4)
-        return f"{len(labels):,} labels: {shown}{gaps}"
+        labels = known.astype(str).value_counts().sort_index()
+        commonest = labels.sort_values(ascending=False, kind="stable").index[:4]
+        firsts = (given.iloc[int((column == label).argmax())] for label in commonest)
+        shown = ", ".join(spelled(cell).strip()[:30] for cell in firsts)
+        return f"{len(labels):,} labels: {shown}{', …' * (len(labels) > 4)}{gaps}"
     if column.dtype.kind == "M":
         first, last = (str(date)[:16].removesuffix(" 00:00") for date in (known.min(), known.max()))
         return f"dates from {first} to {last}{gaps}"

@@ -17,6 +17,8 @@ from lupi.auditing.reading.columns import LABELS, Reading, as_spelled
 from lupi.auditing.reading.missing import without_codes
 from lupi.errors import InputError
 
+FORMAT = 1
+
 
 def _has(method: str) -> Callable[["Relabelled"], bool]:
     return lambda self: hasattr(self.estimator, method)
@@ -71,10 +73,12 @@ class Relabelled(BaseEstimator):
 class Deployed(Relabelled):
     """A model that reads and encodes the caller's columns, and predicts in the caller's labels.
 
-    `template` is the x that it was trained on, with no rows.
+    `template` is the x that it was trained on, with no rows. `description` says what it is.
     """
 
-    source: Source | None = None  # the default for a model that was pickled without one
+    # The defaults are for a model that was pickled without these.
+    source: Source | None = None
+    target, description, format = "y", "", 1
 
     def __init__(
         self,
@@ -84,46 +88,57 @@ class Deployed(Relabelled):
         template: pd.DataFrame,
         width: int,
         source: Source | None = None,
+        target: str = "y",
+        description: str = "",
     ) -> None:
         super().__init__(estimator, classes)
         self.encoder = encoder
         self.template = template
         self.width = width
         self.source = source
+        self.target = target
+        self.description = description
+        self.format = FORMAT
 
     def _numbers(self, X: Any) -> Any:
-        labels = columns.label_columns(self.template)
-        source = self.source or Source([], dict.fromkeys(labels, Reading(LABELS)), {})
-        given = without_codes(self._named(X, source.names), source.missing)
-        frame = columns.read(given, source.readings, "Write it as it was in training.")[0]
-        frame = columns.numbers_and_labels(without_codes(frame, source.missing))
-        for name in labels:
-            spelled = as_spelled(given[name]).to_numpy(object)
-            known = pd.Series(spelled).isin(self.template[name].cat.categories)
-            frame[name] = pd.Categorical(np.where(known, spelled, frame[name].to_numpy(object)))
-        if text := [name for name in columns.label_columns(frame) if name not in labels]:
-            raise InputError(f"Column {text[0]!r} holds text, and held numbers in training.")
-        return self.encoder.transform(frame)
-
-    def _named(self, X: Any, names: list[str]) -> pd.DataFrame:
-        """Return the columns in use: by name if both sides have names, and else by position."""
-        frame, unnamed = columns.as_frame(X, "X"), [f"x{i}" for i in range(self.width)]
-        had_names = not set(self.template) <= set(unnamed)
-        is_array = list(frame) == [f"x{i}" for i in range(frame.shape[1])]
-        if not isinstance(X, pd.DataFrame) and (is_array or not had_names):
-            if frame.shape[1] != self.width:
-                raise InputError(
-                    f"X has {frame.shape[1]} columns, and had {self.width} in training."
-                )
-            if had_names and names:
-                warnings.warn(
-                    "X has no names, so its columns are matched by position.", stacklevel=4
-                )
-            if not set(self.template) <= set(frame) or is_array:
-                frame = frame.set_axis(names or unnamed, axis=1)
-        if missing := [name for name in self.template if name not in frame]:
-            raise InputError(f"X lacks the column {missing[0]!r}, which the model was fitted to.")
-        return frame[self.template.columns]
+        return self.encoder.transform(read_rows(self, X, source_of(self)))
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
-        return f"{self.estimator!r} on {self.template.shape[1]} columns"
+        return self.description or f"{self.estimator!r} on {self.template.shape[1]} columns"
+
+
+def source_of(model: Deployed) -> Source:
+    labels = columns.label_columns(model.template)
+    return model.source or Source([], dict.fromkeys(labels, Reading(LABELS)), {})
+
+
+def read_rows(model: Deployed, X: Any, source: Source) -> pd.DataFrame:
+    """Return the model's columns, read as `source` says."""
+    labels = columns.label_columns(model.template)
+    given = without_codes(_named(model, X, source.names), source.missing)
+    frame = columns.read(given, source.readings, "Write it as it was in training.")[0]
+    frame = columns.numbers_and_labels(without_codes(frame, source.missing))
+    for name in labels:
+        spelled = as_spelled(given[name]).to_numpy(object)
+        known = pd.Series(spelled).isin(model.template[name].cat.categories)
+        frame[name] = pd.Categorical(np.where(known, spelled, frame[name].to_numpy(object)))
+    if text := [name for name in columns.label_columns(frame) if name not in labels]:
+        raise InputError(f"Column {text[0]!r} holds text, and held numbers in training.")
+    return frame
+
+
+def _named(model: Deployed, X: Any, names: list[str]) -> pd.DataFrame:
+    """Return the columns in use: by name if both sides have names, and else by position."""
+    frame, unnamed = columns.as_frame(X, "X"), [f"x{i}" for i in range(model.width)]
+    had_names = not set(model.template) <= set(unnamed)
+    is_array = list(frame) == [f"x{i}" for i in range(frame.shape[1])]
+    if not isinstance(X, pd.DataFrame) and (is_array or not had_names):
+        if frame.shape[1] != model.width:
+            raise InputError(f"X has {frame.shape[1]} columns, and had {model.width} in training.")
+        if had_names and names:
+            warnings.warn("X has no names, so its columns are matched by position.", stacklevel=5)
+        if not set(model.template) <= set(frame) or is_array:
+            frame = frame.set_axis(names or unnamed, axis=1)
+    if missing := [name for name in model.template if name not in frame]:
+        raise InputError(f"X lacks the column {missing[0]!r}, which the model was fitted to.")
+    return frame[model.template.columns]

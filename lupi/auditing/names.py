@@ -7,7 +7,7 @@ from lupi.evaluation.placebos import NONE, PLACEBOS, REAL, Arm
 from lupi.evaluation.plan import BOOSTING, LINEAR
 from lupi.methods.registry import METHODS
 
-YOUR_MODEL = "your model"
+YOUR_MODEL, PRIVILEGED = "your model", "the Privileged estimator"
 ORDINARY = (LINEAR, BOOSTING, YOUR_MODEL)
 # What a model was given, as the audit's results and format 1 of its JSON spell it.
 GIVEN = {NONE: "x", REAL: "z in training", SEES_XZ: SEES_XZ, SEES_Z: SEES_Z} | {

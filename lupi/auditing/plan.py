@@ -9,10 +9,11 @@ from sklearn.base import is_classifier, is_regressor
 
 from lupi.arrays import Array
 from lupi.auditing.models import Relabelled
-from lupi.auditing.names import ORDINARY, YOUR_MODEL
+from lupi.auditing.names import ORDINARY, PRIVILEGED, YOUR_MODEL
 from lupi.auditing.problem import Problem
 from lupi.errors import InputError
 from lupi.evaluation.metrics import Metric, Scorer, choose_metric
+from lupi.evaluation.placebos import Arm
 from lupi.evaluation.plan import OUR_ORDINARY, Plan, read_methods
 from lupi.methods.registry import METHODS
 
@@ -22,16 +23,20 @@ MAX_KERNEL_ROWS, MAX_KERNEL_ROWS_IN_ALL = 1_500, 3_000
 
 
 def choose_plan(
-    problem: Problem, methods: Any, model: Any, metric: Any, tune: bool
+    problem: Problem, methods: Any, model: Any, metric: Any, tune: bool, quick: bool = False
 ) -> tuple[Plan, list[str]]:
-    """Return the plan, and notes on the default methods that it leaves out."""
+    """Return the plan, and notes on the default methods that it leaves out.
+
+    Its first method is the decision's, and the others are the table's.
+    """
     scorer, ordinary = _metric(metric, problem), dict[str, Any](OUR_ORDINARY)
     if model is not None:
         ordinary[YOUR_MODEL] = _of_the_task(model, "model", problem)
     defaults = [name for name, method in METHODS.items() if method.in_default_audit]
-    kept: dict[str, Any] = {}
+    asked = read_methods(defaults if methods is None else methods, (*ORDINARY, PRIVILEGED))
+    kept = {PRIVILEGED: METHODS["split-target"].estimator_class(problem.is_classification)()}
     left_out: dict[str, list[str]] = {}
-    for name, value in read_methods(defaults if methods is None else methods, ORDINARY).items():
+    for name, value in () if quick else asked.items():
         if not isinstance(value, str):
             kept[name] = _of_the_task(value, f"The method {name!r}", problem)
         elif not (why := _objection(value, problem, scorer, by_default=methods is None)):
@@ -42,6 +47,13 @@ def choose_plan(
             raise InputError(f"{METHODS[value].title} cannot take part: {why}.")
     notes = [f"{' and '.join(titles)} are left out: {why}." for why, titles in left_out.items()]
     return Plan(kept, ordinary, scorer, model=model, tune=tune), notes
+
+
+def is_the_callers(arm: Arm, plan: Plan) -> bool:
+    """Whether the arm is a caller's estimator, or may be built on one."""
+    if arm.method in (*OUR_ORDINARY, PRIVILEGED):
+        return False
+    return plan.model is not None or not isinstance(plan.estimator(arm), str)
 
 
 def _objection(name: str, problem: Problem, metric: Metric, by_default: bool) -> str:

@@ -30,7 +30,8 @@ class Problem:
     """`data` has the target's values for y, and groups and time as ranks. Its X and Z are indexed
     by their rows' positions in the caller's X, which has `width` columns.
 
-    Rows that are copies of each other share a number in `copies`. `read_as` describes each column.
+    Rows that are copies of each other share a number in `copies`. `read_as` describes each column,
+    and `order` lists them in one that does not depend on the caller's.
     """
 
     data: Dataset
@@ -40,6 +41,7 @@ class Problem:
     copies: Array | None = None
     source: columns.Source | None = None
     read_as: dict[str, str] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
 
     @property
     def is_classification(self) -> bool:
@@ -72,7 +74,9 @@ def read_problem(
     time: Any,
     seed: int,
     missing: Any = None,
+    readings: dict[str, Reading] | None = None,
 ) -> Problem:
+    """`readings` has what the caller has settled about how to read each column."""
     given = {"X": X, "y": y, "privileged": privileged}
     given |= {
         name: values for name, values in (("groups", groups), ("time", time)) if values is not None
@@ -82,7 +86,7 @@ def read_problem(
     roles = ("y", "X", "privileged")
     codes = _codes(missing, [name for role in roles for name in frames[role]])
     frames |= {role: without_codes(frames[role], codes) for role in roles}
-    (y, _), (x, readings), (z, _) = (columns.read(frames[role]) for role in roles)
+    (y, _), (x, as_read), (z, _) = (columns.read(frames[role], readings) for role in roles)
     y, x, z = (without_codes(frame, codes) for frame in (y, x, z))  # however they were spelled
     target, grouped = read_target(frames["y"], y, task), groups is not None
     dates = list(x.select_dtypes("datetime").columns)
@@ -94,18 +98,24 @@ def read_problem(
     if z[~np.isnan(target.values)].nunique(dropna=False).max() == 1:
         notes.append(Caution("Every privileged column is constant in the labelled rows."))
     ranks: dict[str, Any] = {
-        role: _order(frames[role], role) for role in ("groups", "time") if role in frames
+        role: _ranks(frames[role], role, readings) for role in ("groups", "time") if role in frames
     }
     copies, on_copies = leaks.copies(x, z, target.values, dates, ranks.get("groups"), seed)
     notes += on_copies + leaks.leakage_cautions(x, target, ranks.get("groups", copies), seed)
+    order = [
+        *columns.in_fixed_order(x, columns.has_names(X)),
+        *columns.in_fixed_order(z, columns.has_names(privileged)),
+    ]
+    target_read_as = columns.described(y[target.name], frames["y"][target.name])
     problem = Problem(
         Dataset(x, z, target.values, **ranks, task=target.task),
         target,
         frames["X"].shape[1],
         tuple(notes),
         copies,
-        columns.Source(list(frames["X"].columns), readings, codes),
-        {target.name: columns.described(y[target.name]), **x_read_as, **z_read_as},
+        columns.Source(list(frames["X"].columns), as_read, codes),
+        {target.name: target_read_as, **x_read_as, **z_read_as},
+        tuple(dict.fromkeys(order)),
     )
     return _within_memory(_without_empty_rows(problem), seed)
 
@@ -139,10 +149,10 @@ def _require_same_rows(frames: dict[str, pd.DataFrame], given: dict[str, Any]) -
             raise InputError(f"{name} must be one column, got {frame.shape[1]}.")
 
 
-def _order(frame: pd.DataFrame, role: str) -> Array:
+def _ranks(frame: pd.DataFrame, role: str, readings: dict[str, Reading] | None) -> Array:
     """Return each row's rank among the distinct values."""
     name = frame.columns[0]
-    column = columns.read(frame, {name: Reading(LABELS if role == "groups" else None)})[0][name]
+    column = columns.read(frame, {name: Reading(LABELS)} if role == "groups" else readings)[0][name]
     if len(empty := frame.index[column.isna().to_numpy()]):
         raise InputError(
             f"The {role} column {name!r} is empty in {len(empty):,} of the rows, first in "

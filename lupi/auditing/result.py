@@ -19,8 +19,19 @@ class AuditResult:
 
     Attributes
     ----------
+    decision : str
+        "use_z", "skip_z" or "undecided".
+    advice : dict
+        The decision's `reason` and `next_step` in words, and their numbers: the score of the best
+        ordinary model (the `rival`) `without_z`; the expected `gain`, between `low` and `high`;
+        its `worth_in_labels`; the further `labels_to_settle` it; and the `gain_from_unlabelled`
+        rows in a trial with fewer labels. The last three are None where they do not apply.
+    z_columns : DataFrame or None
+        A row for each column of z: whether to `keep` it, and its gain over the twin `alone`,
+        between `low` and `high`.
     verdict : str
-        "transfer", "method_effect", "no_gain", "harm" or "inconclusive".
+        On the methods of `table`: "transfer", "method_effect", "no_gain", "harm" or "inconclusive".
+        A quick audit tries none, and has None here, no `answers` and an empty `table`.
     answers : dict
         Each question, with its answer in words.
     table : DataFrame
@@ -32,8 +43,9 @@ class AuditResult:
     learning_curve : DataFrame or None
         The mean `score` by `model` and number of training `labels`.
     model : estimator
-        The best of the ordinary models and of the methods that showed transfer, fitted to all rows
-        that the audit used. Its `predict` takes the columns of X; an SVM has no `predict_proba`.
+        The best of the ordinary models, of the Privileged estimator unless the decision is
+        "skip_z", and of the methods that showed transfer, fitted to all rows that the audit used.
+        Print it to see which. Its `predict` takes the columns of X; an SVM has no `predict_proba`.
         Its score on the folds is a little optimistic, since the same folds chose it.
     notes : list of str
         What was left out or subsampled, and any doubts.
@@ -45,7 +57,7 @@ class AuditResult:
         how each of the `columns` was read.
     """
 
-    verdict: str
+    verdict: str | None
     answers: dict[str, str]
     table: pd.DataFrame
     scores: pd.DataFrame
@@ -53,10 +65,14 @@ class AuditResult:
     model: Any
     notes: list[str]
     setup: dict[str, Any]
+    # The defaults are for a result that was pickled without these.
     warnings: tuple[str, ...] = ()
+    decision: str | None = None
+    advice: dict[str, Any] | None = None
+    z_columns: pd.DataFrame | None = None
 
     def plot(self) -> "Figure":
-        """Draw each method's gain with z and with its placebos, and any learning curve."""
+        """Draw each method's gain and its placebos', and any learning curve; if quick, z's gain."""
         import matplotlib.pyplot as plt
 
         from lupi.auditing.figure import draw
@@ -72,9 +88,12 @@ class AuditResult:
     def to_dict(self) -> dict[str, Any]:
         """Return what `lupi audit --json` prints: all of the above but the model and the folds."""
         means = self.scores.groupby(["model", "given"], sort=False)["score"].mean().reset_index()
-        curve = self.learning_curve
+        curve, z = self.learning_curve, self.z_columns
         return {
             "format": FORMAT,
+            "decision": self.decision,
+            "advice": self.advice,
+            "z_columns": None if z is None else z.reset_index().to_dict("records"),
             "verdict": self.verdict,
             "warnings": list(self.warnings),
             "answers": self.answers,

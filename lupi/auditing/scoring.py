@@ -1,16 +1,19 @@
 """Scoring the audit's arms on its folds, and fitting the model that it returns."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pandas as pd
 from joblib import Parallel, delayed
 
 from lupi.auditing.models import Deployed
 from lupi.auditing.names import label
+from lupi.auditing.plan import is_the_callers
 from lupi.auditing.problem import Problem
 from lupi.datasets.dataset import Dataset
+from lupi.encoding import column_encoder
 from lupi.errors import InputError
 from lupi.evaluation.fitting import Scored, Training
 from lupi.evaluation.parallel import in_parallel
@@ -19,54 +22,94 @@ from lupi.evaluation.plan import Plan
 from lupi.evaluation.splits import Fold
 from lupi.seeds import stream
 
+Change = Callable[[Problem], Problem]
+
 
 @dataclass(frozen=True)
 class FoldScorer:
+    """It remembers its scores on the latest folds, and gathers `notes` on the arms that warned."""
+
     problem: Problem
     plan: Plan
     seed: int
     jobs: int
     progress: bool
+    notes: list[str] = field(default_factory=list)
+    _known: list[tuple[Sequence[Fold], dict[Arm, list[float]]]] = field(default_factory=list)
 
-    def score(
-        self, folds: Sequence[Fold], arms: list[Arm], title: str
-    ) -> tuple[pd.DataFrame, list[str]]:
-        """Return the scores by fold and arm, and a note on each arm that warned."""
-        whole = self.problem
-        tasks = (
-            delayed(_score_fold)(self._training(whole.take(train), at, whole.data.take(test)), arms)
-            for at, (train, test) in enumerate(folds)
-        )
-        done = list(
-            in_parallel(tasks, len(folds), self.jobs, "fold", title if self.progress else None)
-        )
-        notes = [
-            f"On {len(said)} of {len(folds)} folds, {label(arm)} warned: {said[0]}"
-            for arm in arms
-            if arm.given not in PLACEBOS
-            and (said := [fold[arm].warning for fold in done if fold[arm].warning])
-        ]
-        scores = [[fold[arm].score for arm in arms] for fold in done]
-        return pd.DataFrame(scores, columns=pd.MultiIndex.from_tuples(arms)), notes
+    def score(self, folds: Sequence[Fold], arms: list[Arm], title: str) -> pd.DataFrame:
+        """Return the scores by fold and arm. No arm is fitted twice to the same list of folds."""
+        known = next((scores for seen, scores in self._known if seen is folds), None)
+        if known is None:
+            self._known.append((folds, known := {}))
+        for arm, scored in self._fitted(folds, [a for a in arms if a not in known], title).items():
+            known[arm] = [each.score for each in scored]
+            if arm.given not in PLACEBOS and (said := [s.warning for s in scored if s.warning]):
+                self.notes.append(
+                    f"On {len(said)} of {len(folds)} folds, {label(arm)} warned: {said[0]}"
+                )
+        return pd.DataFrame({arm: known[arm] for arm in arms})
 
-    def deployed(self, arm: Arm) -> Deployed:
+    def trial(
+        self, folds: Sequence[Fold], arms: list[Arm], title: str, change: Change | None = None
+    ) -> pd.DataFrame:
+        """Return scores as `score` does, after a change to each fold's training rows."""
+        fitted = self._fitted(folds, arms, title, change)
+        return pd.DataFrame({arm: [each.score for each in fitted[arm]] for arm in arms})
+
+    def deployed(self, arm: Arm, description: str) -> Deployed:
         """Fit to all rows in a worker, which has the memory for it already."""
         problem = self.problem
-        task = delayed(_fit_quietly)(self._training(problem, "all"), arm)
-        [(estimator, encoder)] = Parallel(self.jobs)([task])
-        template, classes = problem.data.X.iloc[:0].copy(), problem.target.classes
-        return Deployed(estimator, classes, encoder, template, problem.width, problem.source)
+        training = _for(arm, *self._trainings(problem, "all"))
+        [(estimator, encoder)] = Parallel(self.jobs)([delayed(_fit_quietly)(training, arm)])
+        template, target = problem.data.X.iloc[:0].copy(), problem.target
+        return Deployed(
+            estimator,
+            target.classes,
+            encoder,
+            template,
+            problem.width,
+            problem.source,
+            target.name,
+            description,
+        )
 
-    def _training(self, rows: Problem, fold: object, test: Dataset | None = None) -> Training:
+    def _fitted(
+        self, folds: Sequence[Fold], arms: list[Arm], title: str, change: Change | None = None
+    ) -> dict[Arm, list[Scored]]:
+        if not arms:
+            return {}
+        whole, changed = self.problem, change or (lambda rows: rows)
+        tasks = (
+            delayed(_score_fold)(
+                self._trainings(changed(whole.take(train)), at, whole.data.take(test)), arms
+            )
+            for at, (train, test) in enumerate(folds)
+        )
+        shown = title if self.progress else None
+        done = list(in_parallel(tasks, len(folds), self.jobs, "fold", shown))
+        return {arm: [fold[arm] for fold in done] for arm in arms}
+
+    def _trainings(
+        self, rows: Problem, fold: object, test: Dataset | None = None
+    ) -> tuple[Training, Training]:
+        """Return one with the columns in the caller's order, and one with them in a fixed order."""
         seed = int(stream(self.seed, f"fold {fold}").integers(2**31))
-        return Training(rows.data, self.plan, seed, test, rows.copies)
+        as_given = Training(rows.data, self.plan, seed, test, rows.copies)
+        in_order = replace(self.plan, encoder=partial(column_encoder, order=rows.order))
+        return as_given, replace(as_given, plan=in_order)
 
 
-def _score_fold(training: Training, arms: list[Arm]) -> dict[Arm, Scored]:
+def _for(arm: Arm, as_given: Training, in_order: Training) -> Training:
+    """A caller's estimator may know the columns by their positions."""
+    return as_given if is_the_callers(arm, as_given.plan) else in_order
+
+
+def _score_fold(trainings: tuple[Training, Training], arms: list[Arm]) -> dict[Arm, Scored]:
     scored = {}
     for arm in arms:
         try:
-            scored[arm] = training.score(arm)
+            scored[arm] = _for(arm, *trainings).score(arm)
         except (ValueError, TypeError, AttributeError) as error:
             raise InputError(f"The audit cannot use {label(arm)}. {error}") from error
     return scored

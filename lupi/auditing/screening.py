@@ -53,8 +53,10 @@ def screen(
         advice = [ONE_ROW_A_CASE] if any("labelled" in why for why in dropped.values()) else []
         raise InputError(" ".join([f"There is no {role} column to use.", *notes, *advice]))
     read_as = {
-        str(name): f"left out: it {dropped[name]}" if name in dropped else columns.described(column)
-        for name, column in read.items()
+        name: f"left out: it {dropped[name]}"
+        if name in dropped
+        else columns.described(read[name], given[name])
+        for name in read.columns
     }
     kept, read = (table.drop(columns=list(dropped)) for table in (frame, read))
     notes += doubts(given, read)

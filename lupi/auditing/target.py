@@ -7,6 +7,7 @@ import pandas as pd
 
 from lupi.arrays import Array
 from lupi.auditing.columns import numbers_and_labels
+from lupi.auditing.reading.numbers import is_number
 from lupi.datasets.dataset import CLASSIFICATION, REGRESSION, check_task, infer_task
 from lupi.errors import InputError
 
@@ -67,7 +68,7 @@ def require_each_class(target: Target) -> None:
     for code, label in enumerate(target.classes.tolist()):
         if (count := np.sum(target.values == code)) < MIN_IN_CLASS:
             fixes = "Correct, merge or drop it, or declare it as missing."
-            if target.classes.dtype.kind in "iuf":
+            if is_number(label):
                 fixes += " If the target is a quantity, set the task to regression."
             raise InputError(
                 f"Class {label!r} of {target.name!r} has too few rows: {count}, and each needs "

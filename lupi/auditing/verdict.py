@@ -22,8 +22,7 @@ def overall(paired: PairedScores) -> str:
     return "no_gain" if ruled_out and paired.can_rule_out else "inconclusive"
 
 
-def to_deploy(paired: PairedScores) -> Arm:
-    """Return the best of the ordinary models, and of the methods that showed transfer."""
+def earned(paired: PairedScores) -> list[Arm]:
+    """Return the methods that showed transfer."""
     methods = paired.methods().items()
-    earned = [Arm(name, REAL) for name, result in methods if result.verdict == "transfer"]
-    return paired.best(paired.arms(NONE) + earned)
+    return [Arm(name, REAL) for name, result in methods if result.verdict == "transfer"]

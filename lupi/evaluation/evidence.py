@@ -3,7 +3,7 @@
 Failing to show a thing is `inconclusive`, never its opposite.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import astuple, dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -50,6 +50,9 @@ class Overlap(NamedTuple):
     test_share: float = 0.0
     groups: int | None = None
 
+    def counted(self, sample: Sized) -> int:
+        return min(len(sample), self.groups or len(sample))
+
 
 INDEPENDENT = Overlap()
 
@@ -66,10 +69,14 @@ def interval(values: ArrayLike, level: float = LEVEL, overlap: Overlap = INDEPEN
             "An interval needs two or more finite values; a difference needs both arms for "
             f"every seed. Got {np.isfinite(sample).sum()} finite values of {len(sample)}."
         )
-    count, mean = min(len(sample), overlap.groups or len(sample)), float(sample.mean())
-    standard_error = np.sqrt((1 / count + overlap.test_share) * sample.var(ddof=1))
-    half = float(stdtrit(count - 1, (1 + level) / 2) * standard_error)
+    quantile = stdtrit(overlap.counted(sample) - 1, (1 + level) / 2)
+    mean, half = float(sample.mean()), float(quantile * standard_error(sample, overlap))
     return Interval(mean, mean - half, mean + half)
+
+
+def standard_error(values: ArrayLike, overlap: Overlap) -> float:
+    sample = np.asarray(values, dtype=float)
+    return float(np.sqrt((1 / overlap.counted(sample) + overlap.test_share) * sample.var(ddof=1)))
 
 
 class Verdict(StrEnum):

@@ -281,6 +281,11 @@ ARMS: dict[str, Arms] = {
         ),
     },
     "audit-errors": {name: Arm(method.title, REAL) for name, method in METHODS.items()},
+    "audit-decisions": {
+        "real-z": Arm("the decision", REAL),
+        "shuffled-z": Arm("the decision", SHUFFLED),
+        "z-from-x": Arm("the decision, on random sums of x", COPY_OF_X),
+    },
     "audit-coverage": _given(REAL, audit="the audit's interval", plain="Nadeau and Bengio's"),
     "compare-coverage": _given(REAL, compare="the interval of compare", plain="Student's t"),
 }

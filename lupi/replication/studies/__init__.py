@@ -42,6 +42,7 @@ STUDIES = {
     "gain-maps": "where distillation helps (our own)",
     "gain-controls": "other teachers, and other uses of unlabelled rows, on those maps (our own)",
     "audit-errors": "the audit's error rates (our own)",
+    "audit-decisions": "how often the audit's decision is right (our own)",
     "audit-coverage": "how often the audit's intervals hold, with groups and time (our own)",
     "compare-coverage": "the same for the intervals of `lupi.compare` (our own)",
 }

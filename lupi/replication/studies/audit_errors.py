@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 
+import pandas as pd
 from pydantic import Field, PositiveInt
 
 from lupi.auditing.run import audit
@@ -46,6 +47,8 @@ def run(settings: AuditErrorSettings, batch: Sequence[Cell], device: str) -> lis
             options["methods"] = _suited(settings.methods, table, cell["case"])
         if settings.repeats:
             options["cv"] = list(cross_validation(table, None, settings.repeats, cell["seed"]))
+        # With names, the columns keep their order.
+        x, z = pd.DataFrame(x).add_prefix("x"), pd.DataFrame(z).add_prefix("z")
         result = audit(x, y, z, seed=cell["seed"], n_jobs=1, **options)
         for method, row in result.table.iterrows():
             kept = row[["verdict", "score", *GAINS]]

@@ -1,0 +1,75 @@
+"""What more rows would do: a gain's worth in labels, and what would change the decision."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lupi.auditing.decision import TWIN, WITH_Z, Decision
+from lupi.auditing.folds import with_fewer_labels
+from lupi.auditing.problem import Problem
+from lupi.auditing.rule import SKIP, UNDECIDED
+from lupi.auditing.scoring import FoldScorer
+from lupi.evaluation.evidence import Interval
+from lupi.evaluation.gains import MIN_TO_RULE_OUT
+from lupi.evaluation.splits import FOLDS, Fold, tested_rows
+
+# The trial keeps this share of the labels, which is two doublings short of them all.
+KEPT, DOUBLINGS = 0.25, 2
+MAX_WORTH = 10
+
+
+class Outlook(NamedTuple):
+    """Each is None where it does not apply, or the rows cannot tell."""
+
+    worth_in_labels: int | None
+    labels_to_settle: int | None
+    gain_from_unlabelled: Interval | None
+
+
+def outlook(scorer: FoldScorer, decision: Decision) -> Outlook:
+    """One trial serves twice: it hides most of the labels, on one round of the folds."""
+    labels, rival = len(scorer.problem.labelled), decision.rival
+    has_worth = decision.choice != SKIP and decision.gain.mean > 0
+    has_room = lacks_unlabelled(scorer.problem) and not (
+        decision.ignored_z or decision.is_first_look
+    )
+    arms = list(dict.fromkeys([rival] * has_worth + [TWIN, WITH_Z] * has_room))
+    hidden = partial(_with_hidden_labels, seed=scorer.seed)
+    few = scorer.trial(decision.folds[:FOLDS], arms, "fewer labels", hidden)
+    worth = from_unlabelled = None
+    if has_worth and (step := (decision.paired.scores[rival] - few[rival]).mean() / DOUBLINGS) > 0:
+        # Later doublings give less than earlier ones, so this errs on the low side.
+        doublings = min(decision.gain.mean / step, np.log2(1 + MAX_WORTH))
+        worth = _round(labels * (2**doublings - 1))
+    if has_room:
+        from_unlabelled = decision.paired.interval(few[WITH_Z] - few[TWIN], tried=1)
+    return Outlook(worth, _to_settle(decision, labels), from_unlabelled)
+
+
+def lacks_unlabelled(problem: Problem) -> bool:
+    return len(problem.data.y) < 2 * len(problem.labelled)
+
+
+def _to_settle(decision: Decision, labels: int) -> int | None:
+    if decision.choice != UNDECIDED:
+        return None
+    _, gain, error = decision.closest
+    if (growth := decision.rule.growth_to_settle(gain.mean, error)) is None:
+        return None
+    growth = max(growth, MIN_TO_RULE_OUT / len(tested_rows(decision.folds)))
+    return _round(labels * (growth - 1))
+
+
+def _with_hidden_labels(rows: Problem, seed: int) -> Problem:
+    every = np.arange(len(rows.data.y))
+    kept = with_fewer_labels(rows, Fold(every, every[:0]), KEPT, seed).train
+    return replace(
+        rows, data=replace(rows.data, y=np.where(np.isin(every, kept), rows.data.y, np.nan))
+    )
+
+
+def _round(count: float) -> int:
+    """Up to the next ten, with two digits that count."""
+    return int(float(f"{10 * np.ceil(count / 10):.2g}"))

@@ -1,0 +1,135 @@
+"""How often the audit's decision is right, judged on rows that it never saw.
+
+An arm is the z that the table gets. Two are useless: shuffled z, and three random sums of x's
+columns. Neither is one of the decision's own placebos, which could raise no alarm.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal, get_args
+
+import pandas as pd
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from lupi.auditing.decision import TWIN, WITH_Z, compared
+from lupi.auditing.plan import choose_plan
+from lupi.auditing.problem import read_problem
+from lupi.auditing.run import audit
+from lupi.auditing.scoring import FoldScorer
+from lupi.datasets import registry
+from lupi.datasets.dataset import Dataset
+from lupi.encoding import table_encoder
+from lupi.errors import InputError
+from lupi.evaluation.placebos import shuffled
+from lupi.evaluation.splits import has_label
+from lupi.replication.data import decision_tasks
+from lupi.replication.runs.settings import ListOf, Settings
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.seeds import stream
+
+Given = Literal["real-z", "shuffled-z", "z-from-x"]
+REAL_Z, SHUFFLED_Z, Z_FROM_X = get_args(Given)
+REFUSED = "refused"
+# An early stretch of `bank` may have hardly any sales.
+TOO_FEW = ("usable folds", "too few rows", "only one class")
+ADVICE = ("gain", "low", "high", "worth_in_labels", "labels_to_settle")
+FEW_LABELS = 300
+
+
+class DecisionSettings(Settings):
+    """A seed is one table of each sort; or, with the real z and unlabelled rows, two or five."""
+
+    tasks: ListOf[decision_tasks.Task] = decision_tasks.TASKS
+    labels: ListOf[Annotated[int, Field(ge=100, le=1500)]] = (300, 1000)
+    unlabelled: ListOf[NonNegativeInt] = (0, 2000)
+    arms: ListOf[Given] = get_args(Given)
+    seeds: PositiveInt = 1
+
+
+def _cells(settings: DecisionSettings) -> list[Cell]:
+    kinds = grid(
+        task=settings.tasks,
+        labels=settings.labels,
+        unlabelled=settings.unlabelled,
+        arm=settings.arms,
+    )
+    return [{**kind, "seed": s} for kind in kinds for s in range(settings.seeds * _tables(kind))]
+
+
+def _tables(kind: Cell) -> int:
+    """Large gains are rare, so more tables are drawn where they occur."""
+    if kind["arm"] != REAL_Z or not kind["unlabelled"]:
+        return 1
+    return 5 if kind["labels"] <= FEW_LABELS else 2
+
+
+def _judged(cell: Cell) -> Row:
+    rng = stream(cell_name(cell), "data")
+    table, fresh = decision_tasks.draw(cell["task"], cell["labels"], cell["unlabelled"], rng)
+    if cell["arm"] == SHUFFLED_Z:
+        table = replace(table, Z=shuffled(table.X, table.Z, rng))
+    elif cell["arm"] == Z_FROM_X:
+        x = table_encoder(table.X).fit_transform(table.X)
+        table = replace(
+            table, Z=pd.DataFrame(x @ rng.standard_normal((x.shape[1], 3)), table.X.index)
+        )
+    how = {"task": table.task, "groups": table.groups, "time": table.time, "seed": cell["seed"]}
+    try:
+        result = audit(table.X, table.y, table.Z, quick=True, n_jobs=1, **how)
+    except InputError as error:
+        if not any(cause in str(error) for cause in TOO_FEW):
+            raise
+        return {"decision": REFUSED}
+    assert result.advice
+    trial = result.advice["gain_from_unlabelled"]
+    figures = {name: result.advice[name] for name in ADVICE} | _truth(
+        table, fresh, how, result.model
+    )
+    figures["gain_from_unlabelled"] = trial and trial["mean"]
+    return {
+        "decision": result.decision,
+        "unlabelled_rows": int((~has_label(table)).sum()),
+        "fresh_rows": len(fresh.y),
+        **{name: None if value is None else round(value, 6) for name, value in figures.items()},
+    }
+
+
+def _truth(table: Dataset, fresh: Dataset, how: dict[str, Any], model: Any) -> Row:
+    """Fit every candidate as the audit fits the one it returns, and score it on the fresh rows."""
+    problem = read_problem(table.X, table.y, table.Z, **how)
+    plan, _ = choose_plan(problem, None, None, None, tune=False, quick=True)
+    scorer = FoldScorer(problem, plan, how["seed"], jobs=1, progress=False)
+    scores = {
+        arm: plan.metric.score(scorer.deployed(arm, ""), fresh.X, fresh.y) for arm in compared(plan)
+    }
+    best, with_z = max(scores.values()), scores.pop(WITH_Z)
+    return {
+        "true_gain": with_z - max(scores.values()),
+        "true_over_twin": with_z - scores[TWIN],
+        "regret": best - plan.metric.score(model, fresh.X, fresh.y),
+    }
+
+
+def _run(settings: DecisionSettings, cells: Sequence[Cell], device: str) -> list[Row]:
+    return [{**cell, **_judged(cell)} for cell in cells]
+
+
+FIGURES = ("gain", "low", "high", "true_gain", "regret")
+STUDY = Study(
+    name="audit-decisions",
+    settings=DecisionSettings(),
+    cells=_cells,
+    run=_run,
+    batch_cells=1,
+    checks=[
+        Check(
+            overrides={"tasks": ["linear-time"], "labels": [1000], "unlabelled": [2000]},
+            keys=("task", "labels", "unlabelled", "arm", "seed"),
+            columns=("decision", *FIGURES),
+            scales=dict.fromkeys(FIGURES, 0.1),
+        )
+    ],
+    files=lambda settings: registry.files(
+        [t for t in settings.tasks if t in decision_tasks.NATURAL]
+    ),
+)
