@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lupi.auditing.command import add_arguments as add_audit_arguments
+from lupi.auditing.predict_command import add_arguments as add_predict_arguments
 from lupi.errors import LupiError, look_up
 from lupi.replication.benchmark.command import add_arguments as add_benchmark_arguments
 from lupi.replication.studies import STUDIES, load_study
@@ -40,7 +41,11 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     add_audit_arguments(
-        commands.add_parser("audit", help="test whether privileged columns help on your table")
+        commands.add_parser("audit", help="decide whether privileged columns help on your table")
+    )
+
+    add_predict_arguments(
+        commands.add_parser("predict", help="score a table with the model that an audit saved")
     )
 
     add_benchmark_arguments(

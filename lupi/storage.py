@@ -16,6 +16,24 @@ FORMAT = 1
 DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
+def check_outputs(outputs: dict[str, Path | None], inputs: dict[str, Path]) -> None:
+    """Refuse, before any work, files that cannot be written or would replace one in use."""
+    taken = {f"the {name} itself": path for name, path in inputs.items()}
+    for flag, path in outputs.items():
+        if path is None:
+            continue
+        if path.is_dir() or not path.parent.is_dir():
+            raise LupiError(f"{flag} needs a file's name in a folder that exists, got {path}.")
+        for name, other in taken.items():
+            if (
+                path.samefile(other)
+                if path.exists() and other.exists()
+                else path.resolve() == other.resolve()
+            ):
+                raise LupiError(f"{flag} names {name}. Choose another file.")
+        taken[f"the same file as {flag}"] = path
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Write a file that the user named. Links, permissions and devices stay what they are."""
     if not path.exists():

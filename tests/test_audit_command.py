@@ -40,7 +40,7 @@ def test_the_command_gives_the_functions_result(table, clean, capsys):
     printed = audited(capsys, clean, "--seed", "3", "--report", str(report))
     result = lupi.audit(
         table[["dose", "größe", "ward"]],
-        table["ill"].map({"no": 0, "yes": 1}),
+        table["ill"],
         privileged=table[["biopsy"]],
         methods="distillation-z",
         cv=3,
@@ -56,13 +56,13 @@ def test_the_command_gives_the_functions_result(table, clean, capsys):
 def test_the_summary_and_the_progress_go_to_different_streams(clean, capsys):
     assert main(["audit", str(clean), *ROLES, *QUICK]) == 0
     out, err = capsys.readouterr()
-    assert out.startswith("Verdict: ") and "3/3" in err
+    assert out.startswith("Decision: ") and "\nVerdict: " in out and "3/3" in err
 
 
 def test_the_summary_prints_in_any_locale(clean, monkeypatch):
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
     assert main(["audit", str(clean), *ROLES, *QUICK]) == 0
-    assert "±0.01" in sys.stdout.buffer.getvalue().decode()
+    assert "größe" in sys.stdout.buffer.getvalue().decode()
 
 
 def test_a_messy_sheet_gives_the_clean_result(table, clean, capsys):

@@ -12,9 +12,15 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from lupi.auditing.reading import file as reading
-from lupi.auditing.reading.columns import find_column, typed
+from lupi.auditing.reading.columns import LABELS, Reading, find_column, read_columns
 from lupi.auditing.reading.table import read_table
 from lupi.errors import LupiError
+
+
+def typed(frame, categorical=(), day_first=None, decimal=None):
+    given = {n: Reading(LABELS if n in categorical else None, decimal, day_first) for n in frame}
+    return read_columns(frame, given)[0]
+
 
 CLEAN = """dose,city,ill,seen
 1.5,Zürich,yes,2024-01-15

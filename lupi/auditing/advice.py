@@ -7,24 +7,28 @@ import numpy as np
 
 from lupi.auditing.decision import Decision
 from lupi.auditing.names import GIVEN, label
-from lupi.auditing.outlook import MAX_WORTH, Outlook, lacks_unlabelled
+from lupi.auditing.outlook import KEPT, MAX_WORTH, Outlook, lacks_unlabelled
 from lupi.auditing.problem import Problem
 from lupi.auditing.rule import SKIP, UNDECIDED, USE
 from lupi.evaluation.evidence import typeset
 from lupi.evaluation.gains import digits
 from lupi.evaluation.placebos import NONE
 
-MAX_NAMED = 3
+MAX_NAMED = 4
 
 
 def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) -> dict[str, Any]:
     gain, unlabelled = decision.gain, outlook.gain_from_unlabelled
-    reason = [_gain(problem, metric, decision), *_weight(decision), *_worth(problem, outlook)]
+    reason = [
+        _gain(metric, decision),
+        _in_units(problem, metric, decision),
+        _weight(decision),
+        _worth(problem, outlook),
+    ]
+    steps = [_step(problem, decision, outlook), _more_rows(problem, decision, outlook)]
     return {
-        "reason": " ".join(reason),
-        "next_step": " ".join(
-            [_step(problem, decision, outlook), *_more_rows(problem, decision, outlook)]
-        ),
+        "reason": " ".join(filter(None, reason)),
+        "next_step": " ".join(filter(None, steps)),
         "rival": label(decision.rival),
         "without_z": decision.paired.mean(decision.rival),
         "gain": gain.mean,
@@ -36,8 +40,8 @@ def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) 
 
 
 def headline(decision: str, z: list[str]) -> str:
-    names = [*z[:MAX_NAMED], *[f"{len(z) - MAX_NAMED} more columns"] * (len(z) > MAX_NAMED + 1)]
-    *first, last = z if len(z) <= MAX_NAMED + 1 else names
+    named = MAX_NAMED - 1
+    *first, last = z if len(z) <= MAX_NAMED else [*z[:named], f"{len(z) - named} more columns"]
     listed = f"{', '.join(first)} and {last}" if first else last
     return {
         USE: f"Train with {listed}.",
@@ -46,77 +50,79 @@ def headline(decision: str, z: list[str]) -> str:
     }[decision]
 
 
-def _gain(problem: Problem, metric: str, decision: Decision) -> str:
-    spec, gain, target = digits(decision.rule.margin), decision.gain, problem.target.name
+def _gain(metric: str, decision: Decision) -> str:
+    spec, gain = digits(decision.rule.margin), decision.gain
     before = decision.paired.mean(decision.rival)
-    after, meaning = before + gain.mean, ""
-    if metric == "AUC":
-        pairs = f"of 100 pairs of cases that differ in {target}"
-        meaning = f" That is {100 * after:.1f} in place of {100 * before:.1f} {pairs} put in the right order."
-    elif metric == "R²":
-        old, new = np.sqrt(
-            np.nanvar(problem.data.y) * np.clip(1 - np.array([before, after]), 0, None)
-        )
-        shown = f",.{max(0, 2 - int(np.log10(old or 1) // 1))}f"
-        meaning = (
-            f" That is a typical error in {target} of {new:{shown}} in place of {old:{shown}}."
-        )
-    low, high = (typeset(end, f"+{spec}") for end in (gain.low, gain.high))
+    mean, low, high = (typeset(value, f"+{spec}") for value in (gain.mean, gain.low, gain.high))
     return (
-        f"Trained with these columns (z), a model should score {typeset(after, spec)} in {metric}, "
-        f"against {typeset(before, spec)} for the best one without them: a gain of "
-        f"{typeset(gain.mean, f'+{spec}')} (95% interval {low} to {high})."
-        f"{meaning * (decision.choice != SKIP)}"
+        f"With these columns (z) in training, expect {metric} {typeset(before + gain.mean, spec)}, "
+        f"against {typeset(before, spec)} for the best model without them: a gain of {mean} "
+        f"(95% interval {low} to {high})."
     )
 
 
-def _weight(decision: Decision) -> list[str]:
+def _in_units(problem: Problem, metric: str, decision: Decision) -> str:
+    if decision.choice == SKIP or metric not in ("AUC", "R²"):
+        return ""
+    scores = decision.paired.mean(decision.rival) + np.array([0, decision.gain.mean])
+    if metric == "AUC":
+        return (
+            f"Of 1,000 pairs of cases that differ in {problem.target.name}, the model then ranks "
+            f"{1000 * scores[1]:.0f} correctly, in place of {1000 * scores[0]:.0f}."
+        )
+    before, after = np.sqrt(np.nanvar(problem.data.y) * (1 - scores).clip(0))
+    spec = f",.{max(0, 2 - int(np.log10(before or 1) // 1))}f"
+    return (
+        f"The typical error in {problem.target.name} is then {after:{spec}}, in place of "
+        f"{before:{spec}}."
+    )
+
+
+def _weight(decision: Decision) -> str:
     """Say how far the evidence goes."""
-    margin, closest = f"{decision.rule.margin:g}", decision.closest.rival
+    least = f"{decision.rule.margin:g}, the least that is worth having"
     if decision.choice == USE:
-        is_proven = decision.gain.low > 0
-        return [] if is_proven else ["The gain is not proven, but using z is the better bet."]
-    if closest.given != NONE:
-        return [f"But a placebo, {GIVEN[closest.given]} in place of z, does nearly as well."]
-    if decision.choice == UNDECIDED:
-        return [f"It may well be above or below {margin}, the least that is worth having."]
+        return "" if decision.gain.low > 0 else "The gain is not proven, but z is the better bet."
+    if (given := decision.closest.rival.given) != NONE:
+        return f"But a placebo in place of z, {GIVEN[given]}, brings much or all of that."
     if decision.ignored_z:
-        return [f"On every fold, z told too little about the target to be used at all."]
-    return [f"It is unlikely to be much above {margin}, the least that is worth having."]
+        return "On every fold, z told too little about the target to be used at all."
+    if decision.choice == UNDECIDED:
+        return f"These rows leave open whether it is above {least}."
+    return f"It is unlikely to be much above {least}."
 
 
-def _worth(problem: Problem, outlook: Outlook) -> list[str]:
+def _worth(problem: Problem, outlook: Outlook) -> str:
     if (worth := outlook.worth_in_labels) is None:
-        return []
+        return ""
     if worth >= 0.95 * MAX_WORTH * len(problem.labelled):
-        return ["More labels alone would hardly buy as much."]
-    return [f"Without z, it would take roughly {worth:,} more labelled rows to gain as much."]
+        return "More labels alone would hardly gain as much."
+    return f"To gain as much without z would take roughly {worth:,} more labelled rows."
 
 
 def _step(problem: Problem, decision: Decision, outlook: Outlook) -> str:
     if decision.choice == USE:
-        return "Keep recording z for the training rows, and use the audit's model, which predicts without it."
+        return "Use the audit's model, and keep recording these columns for training only."
     if decision.choice == SKIP:
-        return "Use the audit's model. With rows like these, z is not worth collecting for it."
+        return "Use the audit's model. On rows like these, the columns are not worth their cost."
     if outlook.labels_to_settle is None:
         return "Use the audit's model. No likely number of labels would settle it."
-    new = ", from new groups" if problem.data.groups is not None else ""
+    new = " from new groups" if problem.data.groups is not None else ""
     return (
-        f"About {outlook.labels_to_settle:,} more labelled rows with z{new} should settle it, if the "
-        "gain stays as it is. Until then, use the audit's model, which is the best guess."
+        f"Collect about {outlook.labels_to_settle:,} more labelled rows{new}, with these columns, "
+        "and audit again. Until then, the audit's model is the best guess."
     )
 
 
-def _more_rows(problem: Problem, decision: Decision, outlook: Outlook) -> list[str]:
+def _more_rows(problem: Problem, decision: Decision, outlook: Outlook) -> str:
     if not lacks_unlabelled(problem) or decision.is_first_look:
-        return []
-    rows = "Rows that have z and no label"
+        return ""
+    rows = "Rows that have these columns and no label"
     if (trial := outlook.gain_from_unlabelled) is None:
-        return [f"{rows} would not change that."] if decision.choice == SKIP else []
-    spec, more = digits(decision.rule.margin), 3 * len(problem.labelled)
-    seen = f"with three in four of your labels hidden, z gained {trial:+{spec}}"
+        return f"{rows} would not help either."
+    spec, more = digits(decision.rule.margin), round((1 / KEPT - 1) * len(problem.labelled))
+    seen = f"With {1 - KEPT:.0%} of your labels hidden, the gain was {trial:+{spec}}."
     if trial.mean <= decision.rule.margin:
-        return [f"{rows} would probably bring little: {seen}."]
-    return [
-        f"{rows} could help: {seen}. Collecting some {more:,} such rows should bring a part of that."
-    ]
+        return f"{rows} would probably bring little. {seen}"
+    effect = "add to the gain" if decision.choice == USE else "make them pay"
+    return f"{rows} could {effect}. {seen} Some {more:,} such rows should bring a part of that."

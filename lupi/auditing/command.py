@@ -1,10 +1,11 @@
-"""`lupi audit`: its flags, and how a file's columns become the arguments of `audit`."""
+"""`lupi audit`: its flags, and how a file's columns become what is audited."""
 
 import argparse
 import json
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,9 +13,10 @@ from typing import TYPE_CHECKING
 
 from lupi.errors import LupiError
 from lupi.methods.registry import METHODS
+from lupi.storage import check_outputs, write_atomically
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from lupi.auditing.problem import Problem
 
 ByName = dict[str, list[str]]
 
@@ -37,15 +39,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     roles.add_argument("--time", metavar="COL", help="train on earlier rows, test on later ones")
 
     test = parser.add_argument_group("the test")
+    test.add_argument("--quick", action="store_true", help="decide, and try no other method")
     test.add_argument(
         "--task", type=str.lower, choices=("auto", "classification", "regression"), default="auto"
     )
     test.add_argument("--methods", metavar="NAME,NAME", help=f"some of {', '.join(METHODS)}")
     test.add_argument("--metric", type=str.lower, help="a scikit-learn scorer's name (AUC or R²)")
-    test.add_argument("--margin", type=float, help="a negligible gain (0.01, for AUC and R²)")
+    test.add_argument(
+        "--margin", type=float, help="a gain too small to want (0.01, for AUC and R²)"
+    )
     test.add_argument("--folds", type=int, help="folds in each repeat (5)")
     test.add_argument("--tune", action="store_true", help="tune every model on inner folds; slow")
     test.add_argument("--learning-curve", action="store_true", help="ask what more labels would do")
+    test.add_argument("--z-columns", action="store_true", help="ask which columns of z to keep")
     test.add_argument("--seed", type=int, default=0, help="(%(default)s)")
     parallelism = test.add_mutually_exclusive_group()
     parallelism.add_argument("--jobs", type=int, help="processes (the cores, up to 4)")
@@ -54,63 +60,62 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print JSON in place of the summary")
     output.add_argument("--report", type=Path, metavar="FILE", help="also write one HTML page")
+    output.add_argument(
+        "--save", type=Path, metavar="FILE", help="save the model, for lupi predict"
+    )
 
+    add_file_arguments(parser)
+    parser.set_defaults(command=run)
+
+
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     file = parser.add_argument_group("where the file is ambiguous")
     file.add_argument("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
     file.add_argument("--sheet", help="the workbook's sheet")
     file.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
     file.add_argument("--date-order", choices=("day-first", "month-first"))
-    parser.set_defaults(command=run)
 
 
 def run(options: argparse.Namespace) -> None:
+    check_outputs({"--report": options.report, "--save": options.save}, {"table": options.table})
+
     import pyarrow
 
-    _check_report(options.report, options.table)
-    table, roles, codes, notes = _read(options)
-    pyarrow.default_memory_pool().release_unused()  # the raw text took more memory than the table
-    for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
-
-    from lupi.auditing.names import cautions
-    from lupi.auditing.run import audit
+    from lupi.auditing.examine import Options, examine
+    from lupi.auditing.saving import save_model
     from lupi.evaluation.cluster import cluster
-    from lupi.storage import write_atomically
 
+    asked = Options(
+        methods=options.methods and options.methods.split(","),
+        metric=options.metric,
+        margin=options.margin,
+        cv=options.folds,
+        tune=options.tune,
+        learning_curve=options.learning_curve,
+        quick=options.quick,
+        z_columns=options.z_columns,
+        seed=options.seed,
+        n_jobs=options.jobs,
+        progress=True,
+    )
+    problem = _read(options)
+    pyarrow.default_memory_pool().release_unused()  # the raw text took more memory than the table
     with cluster(options.scheduler):
-        result = audit(
-            table[roles["--features"]],
-            table[roles["--target"]],
-            table[roles["--privileged"]],
-            task=options.task,
-            methods=options.methods and options.methods.split(","),
-            metric=options.metric,
-            margin=options.margin,
-            cv=options.folds,
-            groups=table[roles["--groups"]] if options.groups else None,
-            time=table[roles["--time"]] if options.time else None,
-            missing=codes,
-            tune=options.tune,
-            learning_curve=options.learning_curve,
-            seed=options.seed,
-            n_jobs=options.jobs,
-            progress=True,
-        )
-    warnings = (*cautions(notes), *result.warnings)
-    result = replace(result, notes=[*map(str, notes), *result.notes], warnings=warnings)
-    try:  # a full disk must not stop the printing, nor a closed pipe the report
+        result = examine(problem, asked)
+    with ExitStack() as outputs:  # a full disk or a closed pipe must not stop the others
+        outputs.callback(print, json.dumps(result.to_dict(), indent=2) if options.json else result)
         if options.report:
-            write_atomically(options.report, result.to_html().encode())
-    finally:
-        print(json.dumps(result.to_dict(), indent=2) if options.json else result)
+            outputs.callback(lambda: write_atomically(options.report, result.to_html().encode()))
+        if options.save:
+            save_model(result.model, options.save)
+            print(f"The model is in {options.save}. Use it with lupi predict.", file=sys.stderr)
 
 
-def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", ByName, ByName, list[str]]:
-    """Return the typed columns in use, their names by flag, their missing codes, and notes."""
-    from lupi.auditing.leaks import why_identifier
-    from lupi.auditing.reading.columns import as_spelled, typed
-    from lupi.auditing.reading.doubts import doubts
-    from lupi.auditing.reading.missing import without_codes
+def _read(options: argparse.Namespace) -> "Problem":
+    from lupi.auditing.columns import label_columns
+    from lupi.auditing.problem import read_problem
+    from lupi.auditing.reading.cells import CellError
+    from lupi.auditing.reading.columns import LABELS, Reading, as_spelled
     from lupi.auditing.reading.table import read_table
 
     cells = read_table(
@@ -120,20 +125,28 @@ def _read(options: argparse.Namespace) -> tuple["pd.DataFrame", ByName, ByName, 
     roles = _roles(options, known)
     modelled = [*roles["--target"], *roles["--features"], *roles["--privileged"]]
     codes = _codes(options.missing, known, modelled, cells.attrs.get("decimal"))
-    cells = without_codes(cells, codes)
-    labels = [*cells.select_dtypes("category").columns, *roles["--groups"]]
+    day_first = options.date_order and options.date_order == "day-first"
+    readings = dict.fromkeys(known, Reading(None, options.decimal, day_first))
     spelled = _columns(options.categorical, known)
+    readings |= dict.fromkeys(set(label_columns(cells)) - set(spelled), Reading(LABELS))
     for name in spelled:
         cells[name] = as_spelled(cells[name])
-    table = typed(
-        cells[list(dict.fromkeys(name for names in roles.values() for name in names))],
-        categorical=[name for name in labels if name not in spelled],
-        day_first=options.date_order and options.date_order == "day-first",
-        decimal=options.decimal,
-    )
-    kept = [name for name in modelled if not why_identifier(table[name])]
-    codes = {name: column_codes for name, column_codes in codes.items() if name in modelled}
-    return table, roles, codes, notes + doubts(cells, table[kept])
+    parts = {flag: cells[names] if names else None for flag, names in roles.items()}
+    try:
+        problem = read_problem(
+            parts["--features"],
+            parts["--target"],
+            parts["--privileged"],
+            task=options.task,
+            groups=parts["--groups"],
+            time=parts["--time"],
+            seed=options.seed,
+            missing={name: codes[name] for name in modelled if name in codes},
+            readings=readings,
+        )
+    except LupiError as error:  # without its advice for Python
+        raise error.__cause__ if isinstance(error.__cause__, CellError) else error from None
+    return replace(problem, notes=(*notes, *problem.notes))
 
 
 def _codes(flags: list[str], known: list[str], modelled: list[str], decimal: str | None) -> ByName:
@@ -151,15 +164,6 @@ def _codes(flags: list[str], known: list[str], modelled: list[str], decimal: str
         for name in [find_column(column, known)] if column else modelled:
             codes.setdefault(name, []).extend([listed, *listed.split(",")])
     return codes
-
-
-def _check_report(report: Path | None, table: Path) -> None:
-    if report is None:
-        return
-    if report.is_dir() or not report.parent.is_dir():
-        raise LupiError(f"--report needs a file's name in a folder that exists, got {report}.")
-    if report.exists() and table.exists() and report.samefile(table):
-        raise LupiError("--report names the table itself. Choose another file.")
 
 
 def _roles(options: argparse.Namespace, known: list[str]) -> dict[str, list[str]]:

@@ -120,7 +120,7 @@ def _limits(problem: Problem, tested: int) -> list[str]:
 def _first_look(problem: Problem, labels: int) -> str:
     return (
         f"The decision's folds trained on {labels:,} of the {len(problem.labelled):,} labelled "
-        "rows. They ruled out a gain, and one seldom appears with more labels, so no more were tried."
+        "rows. They showed no gain worth having, and gains from z usually fade with more labels."
     )
 
 
@@ -133,9 +133,8 @@ def _by_fold(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _what_it_is(chosen: Arm, problem: Problem) -> str:
     return (
-        f"Predicts {problem.target.name!r} from {problem.data.X.shape[1]:,} columns: {label(chosen)}, "
-        f"trained {'without' if chosen.given == NONE else 'with'} z on "
-        f"{len(problem.labelled):,} labels."
+        f"The model of {problem.target.name!r} is {label(chosen)}, trained "
+        f"{'without' if chosen.given == NONE else 'with'} z on {len(problem.labelled):,} labels."
     )
 
 

@@ -5,12 +5,14 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lupi.auditing.names import GIVEN, label
+from lupi.auditing.names import GIVEN, PRIVILEGED, label
 from lupi.evaluation.figure import BLUE, draw_gains, literal
 from lupi.evaluation.placebos import DEFAULT_PLACEBOS, NONE, REAL, Arm
 
 
 def draw(result: dict[str, Any], figure: Figure) -> Figure:
+    if not result["methods"]:
+        return _draw_decision(result, figure)
     table, curve, setup = pd.DataFrame(result["methods"]), result["learning_curve"], result["setup"]
     heights = [0.9 + 0.5 * len(table)] + ([] if curve is None else [2.6])
     figure.set_size_inches(7.5, sum(heights) + 0.4)
@@ -30,4 +32,14 @@ def draw(result: dict[str, Any], figure: Figure) -> Figure:
         axes[1].set(xlabel="labelled training rows", ylabel=literal(setup["metric"]))
         axes[1].legend(frameon=False)
         axes[1].spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _draw_decision(result: dict[str, Any], figure: Figure) -> Figure:
+    advice, setup = result["advice"], result["setup"]
+    figure.set_size_inches(7.5, 1.6)
+    figure.set_layout_engine("constrained")
+    ax, row = figure.subplots(), pd.DataFrame([advice]).rename(columns={"gain": "effect"})
+    draw_gains(ax, row, [PRIVILEGED], {}, setup["margin"], setup["metric"])
+    ax.set_xlabel(f"expected gain in {literal(setup['metric'])} over the best model without z")
     return figure

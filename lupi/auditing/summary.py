@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from lupi.auditing.advice import headline
 from lupi.auditing.names import label
-from lupi.auditing.words import HEADLINES
-from lupi.evaluation.evidence import LEVEL, Interval
+from lupi.auditing.words import ABOUT_THE_METHODS, HEADLINES
+from lupi.evaluation.evidence import LEVEL, Interval, bonferroni
 from lupi.evaluation.gains import digits
 from lupi.evaluation.placebos import REAL, Arm
 from lupi.evaluation.result import GAINS
@@ -16,28 +17,30 @@ MAX_PRINTED_COLUMNS = 30
 
 
 def summary(result: dict[str, Any]) -> str:
-    questions = [
-        f"{number}. {question}\n{_wrapped(answer, '   ')}"
-        for number, (question, answer) in enumerate(result["answers"].items(), 1)
-    ]
-    cells = shown_table(result)
-    widths = [max(len(name), cells[name].str.len().max()) for name in cells.columns]
-    lines = [
-        "  ".join(map(str.ljust, line, widths)).rstrip()
-        for line in [list(cells.columns), *cells.to_numpy()]
-    ]
     notes = [f"Note: {note}" for note in result["notes"] if note not in result["warnings"]]
     read_as = [f"  {name}: {how}" for name, how in result["setup"].get("columns", {}).items()]
     more = ["  The report and the JSON list the rest."] * (len(read_as) > MAX_PRINTED_COLUMNS)
     return "\n\n".join(
         [
             *(_wrapped(f"Warning: {warning}") for warning in result["warnings"]),
-            _wrapped(f"Verdict: {result['verdict']}. {HEADLINES[result['verdict']]}"),
-            "\n".join(questions),
-            "\n".join(lines),
+            *(_decision(result) if result["decision"] else []),
+            *([_aligned(shown_z_columns(result))] if result["z_columns"] else []),
+            *(_methods(result) if result["methods"] else []),
             "\n".join(map(_wrapped, [basis(result), *notes])),
             "\n".join(["How the columns were read:", *read_as[:MAX_PRINTED_COLUMNS], *more]),
         ]
+    )
+
+
+def shown_z_columns(result: dict[str, Any]) -> pd.DataFrame:
+    spec = digits(result["setup"]["margin"])
+    return pd.DataFrame(
+        {
+            "Column of z": row["column"],
+            "Advice": "keep" if row["keep"] else "can be dropped",
+            "Its gain alone": f"{Interval(row['alone'], row['low'], row['high']):+{spec}}",
+        }
+        for row in result["z_columns"]
     )
 
 
@@ -55,15 +58,49 @@ def shown_table(result: dict[str, Any]) -> pd.DataFrame:
 
 
 def basis(result: dict[str, Any]) -> str:
-    setup = result["setup"]
+    setup, tried = result["setup"], len(result["methods"])
     task = f"{len(setup['classes'])} classes" if setup["classes"] else "regression"
+    levels = (
+        f" The methods' intervals are of {100 * bonferroni(tried):.3g}% each, so that all {tried} "
+        f"hold together at {LEVEL:.0%}."
+    )
     return (
         f"Target {setup['target']!r} ({task}), {setup['labelled_rows']:,} labelled rows and "
         f"{setup['unlabelled_rows']:,} unlabelled. Scores are {setup['metric']} on "
-        f"{setup['folds']} folds; an interval within the margin, ±{setup['margin']:g}, is no gain. "
-        f"The methods' {LEVEL:.0%} intervals allow for overlapping folds and for the "
-        f"{len(result['methods'])} tried."
+        f"{setup['folds']} folds, and the intervals allow for their overlap. The margin, below "
+        f"which a gain does not count, is {setup['margin']:g}.{levels * (tried > 1)}"
     )
+
+
+def _decision(result: dict[str, Any]) -> list[str]:
+    decision, advice, setup = result["decision"], result["advice"], result["setup"]
+    paragraphs = [
+        f"Decision: {decision}. {headline(decision, setup['z'])}",
+        advice["reason"],
+        f"Next step: {advice['next_step']}",
+        f"The audit's model is {setup['model']}.",
+    ]
+    return list(map(_wrapped, paragraphs))
+
+
+def _methods(result: dict[str, Any]) -> list[str]:
+    questions = [
+        f"{number}. {question}\n{_wrapped(answer, '   ')}"
+        for number, (question, answer) in enumerate(result["answers"].items(), 1)
+    ]
+    verdict = f"Verdict: {result['verdict']}. {HEADLINES[result['verdict']]}"
+    return [
+        *[_wrapped(ABOUT_THE_METHODS)] * bool(result["decision"]),
+        _wrapped(verdict),
+        "\n".join(questions),
+        _aligned(shown_table(result)),
+    ]
+
+
+def _aligned(cells: pd.DataFrame) -> str:
+    widths = [max(len(name), cells[name].str.len().max()) for name in cells.columns]
+    lines = [list(cells.columns), *cells.to_numpy()]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def _wrapped(text: str, indent: str = "") -> str:

@@ -14,6 +14,10 @@ HEADLINES = {
     "harm": "Every method that was tried does worse with z than without it.",
     "inconclusive": "These rows neither show a gain from z nor rule one out.",
 }
+ABOUT_THE_METHODS = (
+    "The methods below have no part in the decision. Their verdict asks for proof, and so is often "
+    "inconclusive where the decision is not."
+)
 GIVEN_Z = "Does a model that is given z do better?"
 CARRIED = "Does any method carry that over?"
 DEPLOY = "Is it worth deploying?"

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logit, softmax
+from scipy.special import expit, log_expit, logit
 
 from lupi.arrays import Array
 
@@ -23,11 +23,11 @@ class Calibration:
         self.intercepts, steepness = np.transpose(list(curves))
         self.slopes = tangents * np.exp(steepness)
 
-    def probabilities(self, scores: Array) -> Array:
-        """Two classes have one column of scores, that of the second."""
+    def log_odds(self, scores: Array) -> Array:
+        """Return what a softmax turns into probabilities. Two classes have one column of scores."""
         odds = self.intercepts + self.slopes * (scores - self.centres)
         odds = np.hstack([-odds, odds]) if odds.shape[1] == 1 else odds
-        return np.asarray(softmax(log_expit(odds), axis=1))
+        return np.asarray(log_expit(odds))
 
 
 def _curve(scores: Array, target: Array) -> Array:

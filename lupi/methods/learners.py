@@ -90,7 +90,7 @@ class Forest:
 
     def predict(self, x: Array) -> Array:
         x = np.ascontiguousarray(x, np.float32)
-        return np.asarray(sum(_answers(tree, x) for tree in self.forest_)) / self.trees
+        return np.asarray(sum(_answers(tree, x) for tree in self.forest_) / self.trees)
 
 
 def _answers(tree: ExtraTreeRegressor, x: Array) -> Array:

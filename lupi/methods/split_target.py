@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier, is_regressor
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, check_array, check_random_state
@@ -220,8 +221,16 @@ class PrivilegedClassifier(ClassifierMixin, BaseSplitTarget):
 
     def predict_proba(self, X: Any) -> Array:
         """Return the classes' probabilities, in the order of `classes_`."""
+        return np.asarray(softmax(self._log_odds(X), axis=1))
+
+    def decision_function(self, X: Any) -> Array:
+        """Return the second class's log-odds; or, for more classes, their log-probabilities."""
+        odds = self._log_odds(X)
+        return np.asarray(odds[:, 1] - odds[:, 0] if odds.shape[1] == 2 else log_softmax(odds, 1))
+
+    def _log_odds(self, X: Any) -> Array:
         scores = self._scores(X)
-        return self._calibration.probabilities(scores)
+        return self._calibration.log_odds(scores)
 
     def _targets(self, labels: Array) -> Array:
         self.classes_ = classes_of(labels)

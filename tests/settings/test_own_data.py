@@ -44,7 +44,7 @@ def test_rows_counts_the_labels(asked, case):
 
 def test_z_quality_is_the_correlation_with_the_true_z(asked):
     true, rough = (asked("clean-labels", rows=500, z_quality=q) for q in (1, 0.6))
-    assert np.corrcoef(true.z[:, 0], rough.z[:, 0])[0, 1] == pytest.approx(0.6, abs=0.1)
+    assert np.corrcoef(true.z["z0"], rough.z["z0"])[0, 1] == pytest.approx(0.6, abs=0.1)
     assert np.array_equal(true.x, rough.x) and np.array_equal(true.y, rough.y)
 
 

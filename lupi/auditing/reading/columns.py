@@ -1,7 +1,7 @@
 """A user's columns, found by name and read as numbers, dates or labels."""
 
 import difflib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,28 +41,14 @@ def find_column(name: str, columns: Sequence[str]) -> str:
     raise LupiError(f"The table has no column {name!r}. {hint}")
 
 
-def typed(
-    frame: pd.DataFrame,
-    *,
-    categorical: Collection[str] = (),
-    day_first: bool | None = None,
-    decimal: str | None = None,
-) -> pd.DataFrame:
-    """Return a new frame of float64, datetime64 and category columns.
-
-    Times with a zone become UTC, without it. Durations become seconds. The `categorical` columns
-    are labels whatever they hold. Any other column of dtype category keeps its labels' spelling.
-    """
-    given = {
-        name: Reading(LABELS if name in categorical else None, decimal, day_first) for name in frame
-    }
-    return read_columns(frame, given)[0]
-
-
 def read_columns(
     frame: pd.DataFrame, given: dict[Any, Reading]
 ) -> tuple[pd.DataFrame, dict[Any, Reading]]:
-    """Return the columns as `typed` does, and how each was read."""
+    """Return a new frame of float64, datetime64 and category columns, and how each was read.
+
+    Times with a zone become UTC, without it. Durations become seconds. A column of dtype category
+    keeps its labels' spelling, unless a kind is `given` for it.
+    """
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise LupiError(f"Several columns are called {twice!r}. Give each a name of its own.")

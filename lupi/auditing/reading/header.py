@@ -1,5 +1,7 @@
 """Finding a table's header among its first rows."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from lupi.auditing.names import spelled
@@ -11,8 +13,10 @@ from lupi.errors import LupiError
 MAX_EXTRA_ROWS, ROWS_OF_EVIDENCE = 3, 50
 
 
-def header_position(top: pd.DataFrame) -> int:
+def header_position(top: pd.DataFrame, expected: Collection[str] = ()) -> int:
     """Return the header's row, skipping titles, which fill fewer columns than the rows below."""
+    if expected and (found := top.map(folded).isin(list(map(folded, expected))).sum(axis=1)).any():
+        return int(found.argmax())
     filled = top != ""
     counts = filled.sum(axis=1)
     title_width = max(1, counts.quantile(0.75, interpolation="lower") / 2)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -24,11 +25,13 @@ def read_table(
     encoding: str | None = None,
     sheet: str | None = None,
     decimal: Literal[".", ","] | None = None,
+    expected: Collection[str] = (),
 ) -> pd.DataFrame:
     """Return the table's cells, indexed by their line or row in the file.
 
     The decimal mark, if it is given or the file settles it, is in `attrs["decimal"]`. What was
-    skipped is said in `attrs["notes"]`.
+    skipped is said in `attrs["notes"]`, and a text file's separator is in `attrs["separator"]`.
+    Rows to be scored come with `expected` names. These show the header, and a saved index is kept.
     """
     data, suffix = file.unpacked(path)
     if not data:
@@ -36,7 +39,7 @@ def read_table(
     separator = None
     notes: list[str] = []
     if suffix in file.WORKBOOKS:
-        table = _table(file.sheet_cells(data, sheet), notes)
+        table = _table(file.sheet_cells(data, sheet), notes, expected)
     elif sheet is not None:
         raise LupiError(f"{path} is not a workbook. Leave out --sheet.")
     elif suffix in file.PARQUET:
@@ -44,7 +47,7 @@ def read_table(
     else:
         cells = file.text_cells(data, encoding)
         separator = cells.attrs.pop("separator")
-        table = _table(cells, notes)
+        table = _table(cells, notes, expected)
     if table.empty:
         raise LupiError(f"{path} has no rows of data. Give a file that holds a table.")
     file.check_limits(rows=len(table))
@@ -54,11 +57,11 @@ def read_table(
             raise LupiError(f"{count} columns are called {name!r}. Give each a name of its own.")
     if mark := decimal or _decimal(table, separator):
         table.attrs["decimal"] = mark
-    table.attrs["notes"] = notes
+    table.attrs |= {"notes": notes, "separator": separator}
     return table
 
 
-def _table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _table(cells: pd.DataFrame, notes: list[str], expected: Collection[str]) -> pd.DataFrame:
     filled = cells.fillna("").ne("").astype(bool)
     in_use = filled.any(axis=1)
     widths = cells.notna().sum(axis=1)[in_use]
@@ -66,7 +69,7 @@ def _table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if cells.empty:
         return cells
     cells = cells.loc[:, filled.any()].fillna("")
-    start = header.header_position(cells.head(file.TOP_ROWS).map(as_name))
+    start = header.header_position(cells.head(file.TOP_ROWS).map(as_name), expected)
     names, body = cells.iloc[start].map(as_name), cells.iloc[start + 1 :]
     alike = body[body.iloc[:, -1] == cells.iloc[start, -1]]
     again = alike.index[alike.eq(cells.iloc[start]).all(axis=1)]
@@ -76,14 +79,15 @@ def _table(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         body = body.drop(skipped)
     if body.empty:
         return body
-    _refuse_footer(body)
+    if len(body) > 1:
+        _refuse_footer(body)
     _refuse_ragged(widths.iloc[start:], named=int(names.index[names != ""][-1]) + 1)
     header.refuse_missing_header(names, body)
     if widths[body.index].min() == widths.iloc[start] + 1:
         names = _with_row_names(names, body, widths.iloc[start], notes)
     labels, first = body.iloc[:, 0], names.index[0]
     if names.iloc[0] in SAVED_INDEX and (labels.is_unique or labels.map(is_number).all()):
-        names = names.drop(first)
+        names = names.mask(names.index == first, SAVED_INDEX[1]) if expected else names.drop(first)
     for column in names.index[names == ""]:
         if len(strays := body[column][body[column] != ""]):
             raise LupiError(
