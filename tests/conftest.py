@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from lupi.datasets.files import DataFile, find
+from lupi.methods import split_target
 
 
 @pytest.fixture
@@ -71,3 +72,9 @@ def needs():
             pytest.skip(f"needs {missing[0]}: run `lupi data`")
 
     return skip_without
+
+
+@pytest.fixture
+def few_trees(monkeypatch):
+    """Every audit makes a decision. Where that is not what is tested, it need not be a good one."""
+    monkeypatch.setattr(split_target, "TREES", 4)

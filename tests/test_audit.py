@@ -13,7 +13,7 @@ import pytest
 import sklearn
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import f1_score, get_scorer, make_scorer
+from sklearn.metrics import f1_score, get_scorer, make_scorer, roc_auc_score
 from sklearn.model_selection import KFold, PredefinedSplit, TimeSeriesSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -23,6 +23,7 @@ from lupi.auditing import plan, problem, run
 from lupi.auditing.folds import outer_folds
 from lupi.evaluation.metrics import auc
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 METHODS = ["distillation-z", "distillation-xz", "tram", "svm-plus", "margin-transfer"]
 QUICK = {"methods": ["distillation-z"], "cv": KFold(3, shuffle=True, random_state=0), "n_jobs": 1}
 
@@ -102,7 +103,8 @@ def test_a_clean_score_transfers_and_mere_shrinkage_does_not():
     assert quick(x, z / 2 + noise, rng.permutation(z), **options).verdict == "method_effect"
 
 
-def test_only_the_seed_changes_the_result():
+def test_only_the_seed_changes_the_result(monkeypatch):
+    monkeypatch.undo()  # which other processes would not see
     x, y, z = rows(600)
     options = {"cv": 3, "methods": "tram"}
     first = quick(x, y, z, **options)
@@ -134,6 +136,33 @@ def test_a_callers_method_gets_training_rows_scaled_by_themselves():
     assert twin is None and real == pytest.approx(scaled_z) and copy == pytest.approx(scaled_x)
     assert np.sort(shuffled, 0) == pytest.approx(np.sort(scaled_z, 0)) and (shuffled != real).any()
     assert np.ptp(constant) == 0
+
+
+def test_the_order_of_the_columns_moves_nothing():
+    x, y, z = rows()
+    x, z, y = x.assign(ward=np.where(x["c"] > 0, "east", "west")), z.assign(more=y + x["c"]), y > 0
+    for a, b in [(x, z), (x[["a", "b", "c"]].to_numpy(), z.to_numpy())]:
+        backwards = [getattr(part, "iloc", part)[:, ::-1] for part in (a, b)]
+        first, second = (
+            quick(a, y, b, methods="tram"),
+            quick(backwards[0], y, backwards[1], methods="tram"),
+        )
+        assert first.scores.equals(second.scores) and first.advice == second.advice
+        assert (first.model.predict_proba(a) == second.model.predict_proba(backwards[0])).all()
+
+
+def test_a_callers_estimator_gets_the_columns_in_the_callers_order():
+    x, y, z = rows()
+    Spy.seen.clear()
+    quick(x[["c", "a", "b"]], y, z, methods={"spy": Spy()})
+    train, _ = next(QUICK["cv"].split(x))
+    assert Spy.seen[0][0] == pytest.approx(StandardScaler().fit_transform(x.iloc[train, [2, 0, 1]]))
+
+
+def test_a_scorer_may_insist_on_a_decision_function():
+    scorer = make_scorer(roc_auc_score, response_method="decision_function")
+    by_scorer, usual = (quick(X, Y > 0, Z, metric=metric) for metric in (scorer, None))
+    assert by_scorer.scores["score"].to_numpy() == pytest.approx(usual.scores["score"])
 
 
 def test_a_callers_scorer_sees_their_labels():
@@ -203,6 +232,7 @@ X, Y, Z = rows()
         ({"time": X["a"].mask(X.index == 7)}, "empty in 1 of the rows, first in row 7"),
         ({"y": np.where(Y > 0, "ill", "well"), "metric": "recall"}, "positive class"),
         ({"cv": KFold(2)}, "needs 3 usable folds"),
+        ({"quick": True}, "decision alone"),
         ({"margin": -1}, "margin must be"),
     ],
 )
@@ -213,7 +243,13 @@ def test_bad_input_is_named(change, message):
 
 def test_the_report_is_one_page_in_which_users_text_stays_text():
     odd = "<script>alert(1)</script> $\\x$ {{ 7 * 7 }}"
-    result = quick(X.rename(columns={"a": odd}), Y.rename(odd + "!"), Z, methods={odd: Spy()})
+    result = quick(
+        X.rename(columns={"a": odd}),
+        Y.rename(odd + "!"),
+        Z.add_prefix(odd),
+        methods={odd: Spy()},
+        z_columns=True,
+    )
     tags, text, parser = [], [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
     parser.handle_data = text.append

@@ -11,6 +11,7 @@ import pytest
 import lupi
 from lupi.cli import main
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 ROLES = ["--target", "ill", "--privileged", "biopsy"]
 QUICK = ["--methods", "distillation-z", "--folds", "3", "--jobs", "1", "--time", "day"]
 
@@ -86,6 +87,8 @@ def test_a_messy_sheet_gives_the_clean_result(table, clean, capsys):
         (["--target", "ill", "--privileged", "ill"], "in both --target and --privileged"),
         ([*ROLES, "--ignore", "dose,größe,ward,day"], "No column is left"),
         ([*ROLES, "--report", "clean.csv"], "names the table itself"),
+        ([*ROLES, "--save", "clean.csv"], "names the table itself"),
+        ([*ROLES, "--save", "out", "--report", "./out"], "the same file as --report"),
         ([*ROLES, "--report", "nowhere/report.html"], "folder that exists"),
         (
             ["--target", "ward", "--privileged", "biopsy", "--task", "regression"],

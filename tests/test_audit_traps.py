@@ -20,6 +20,7 @@ from lupi.auditing.reading.missing import likely_codes
 from lupi.cli import main
 from lupi.evaluation.splits import overlap
 
+pytestmark = pytest.mark.usefixtures("few_trees")
 rng = np.random.default_rng(0)
 X = pd.DataFrame({"dose": rng.normal(size=120).round(2), "age": rng.integers(20, 80, 120)})
 Z = (X["dose"] + rng.normal(size=120)).round(2).rename("scan")

@@ -12,6 +12,8 @@ from lupi.auditing.reading.file import TOP_ROWS
 from lupi.auditing.reading.numbers import settled_decimal
 from lupi.errors import LupiError
 
+OTHER_SPELLING = "If the whole file has another spelling, give --decimal or --date-order."
+
 
 def scored(
     model: Deployed, cells: pd.DataFrame, decimal: str | None, day_first: bool | None
@@ -23,8 +25,8 @@ def scored(
     try:
         rows = read_rows(model, given, source)
     except LupiError as error:
-        if isinstance(error.__cause__, CellError) and "--d" in str(error.__cause__):
-            raise error.__cause__ from None  # --decimal or --date-order will mend it
+        if isinstance(error.__cause__, CellError):
+            raise LupiError(f"{error} {OTHER_SPELLING}") from error
         raise
     numbers, plain = model.encoder.transform(rows), Relabelled(model.estimator, model.classes)
     predicted, chances, notes = plain.predict(numbers), {}, _unlike_training(model, rows, given)

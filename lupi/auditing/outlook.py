@@ -72,4 +72,4 @@ def _with_hidden_labels(rows: Problem, seed: int) -> Problem:
 
 def _round(count: float) -> int:
     """Up to the next ten, with two digits that count."""
-    return int(float(f"{10 * np.ceil(count / 10):.2g}"))
+    return int(float(f"{10 * np.ceil(round(count, 6) / 10):.2g}"))

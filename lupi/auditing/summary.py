@@ -60,15 +60,17 @@ def shown_table(result: dict[str, Any]) -> pd.DataFrame:
 def basis(result: dict[str, Any]) -> str:
     setup, tried = result["setup"], len(result["methods"])
     task = f"{len(setup['classes'])} classes" if setup["classes"] else "regression"
-    levels = (
-        f" The methods' intervals are of {100 * bonferroni(tried):.3g}% each, so that all {tried} "
-        f"hold together at {LEVEL:.0%}."
-    )
+    levels = f" The method's intervals are of {LEVEL:.0%}." * (tried == 1)
+    if tried > 1:
+        levels = (
+            f" The methods' intervals are of {100 * bonferroni(tried):.3g}% each, so that all "
+            f"{tried} hold together at {LEVEL:.0%}."
+        )
     return (
         f"Target {setup['target']!r} ({task}), {setup['labelled_rows']:,} labelled rows and "
         f"{setup['unlabelled_rows']:,} unlabelled. Scores are {setup['metric']} on "
         f"{setup['folds']} folds, and the intervals allow for their overlap. The margin, below "
-        f"which a gain does not count, is {setup['margin']:g}.{levels * (tried > 1)}"
+        f"which a gain does not count, is {setup['margin']:g}.{levels}"
     )
 
 

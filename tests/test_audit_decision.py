@@ -1,0 +1,165 @@
+"""The audit's decision and what comes with it. How often it is right is `audit-decisions`."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+import lupi
+from lupi.auditing import decision
+from lupi.auditing.decision import GUARDS, TWIN, WITH_Z, Decision
+from lupi.auditing.rule import SKIP, TOLERANCE, UNDECIDED, USE, Rule
+from lupi.evaluation.evidence import Overlap
+from lupi.evaluation.gains import PairedScores
+from lupi.evaluation.placebos import NONE, Arm
+
+RULE, LINEAR = Rule(1, 1), Arm("linear model", NONE)
+WOBBLE = np.array([-1, 1, -1, 1, 0]) / 100
+
+
+def world(labels, rows, columns=30):
+    """y is z and a little chance, and z is x's signal and much chance."""
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
+    z = x.sum(axis=1) / columns**0.5 + rng.normal(size=rows)
+    y = (z + 0.3 * rng.normal(size=rows)).where(x.index < labels).rename("yield")
+    return x, y, pd.DataFrame({"stage": z})
+
+
+def audited(x, y, z, **options):
+    return lupi.audit(x, y, z, **{"quick": True, "n_jobs": 1, "cv": folds(y)} | options)
+
+
+def folds(y):
+    every = np.arange(len(y))
+    return [(every[every % 4 != at], every[every % 4 == at]) for at in range(4)]
+
+
+@pytest.fixture(scope="module")
+def paying():
+    return audited(*world(120, 800))
+
+
+@pytest.mark.parametrize(("gain", "error"), [(0, 1), (1, 0.3), (2.5, 4), (-3, 2)])
+def test_the_expected_loss_is_that_of_the_better_choice(gain, error):
+    using = norm.expect(lambda g: 1 - g, loc=gain, scale=error, ub=1)
+    skipping = norm.expect(lambda g: g - 1, loc=gain, scale=error, lb=1)
+    assert RULE.expected_loss(gain, error) == pytest.approx(min(using, skipping))
+
+
+@pytest.mark.parametrize(
+    ("gain", "error", "choice"),
+    [(2, 2, USE), (2, 5, UNDECIDED), (0, 0, SKIP), (0, 1, SKIP), (0, 2, UNDECIDED), (-6, 4, SKIP)],
+)
+def test_a_choice_is_made_where_its_loss_can_be_borne(gain, error, choice):
+    assert RULE.choose(gain, error) == choice
+    assert Rule(1, 1, can_skip=False).choose(gain, error) == choice.replace(SKIP, UNDECIDED)
+
+
+def test_the_labels_that_settle_it_just_do():
+    growth = RULE.growth_to_settle(0.5, 3)
+    assert RULE.expected_loss(0.5, 3 / growth**0.5) == pytest.approx(TOLERANCE[SKIP], rel=0.05)
+    assert RULE.choose(0.5, 3 / growth**0.5) == SKIP and RULE.growth_to_settle(1, 50) is None
+
+
+def decided(with_z, linear=0, placebo=0, discount=1):
+    scores = {TWIN: 0 * WOBBLE, LINEAR: linear - WOBBLE, WITH_Z: with_z + WOBBLE}
+    scores = pd.DataFrame(scores | {GUARDS[1]: placebo + 0 * WOBBLE})
+    return Decision(PairedScores(scores, Overlap(0.25), 1), [], RULE, discount)
+
+
+def test_the_twin_an_ordinary_model_and_a_placebo_can_each_stand_in_the_way():
+    assert decided(3).choice == USE
+    assert decided(0.5, linear=-9, placebo=-9).choice == SKIP
+    assert decided(3, linear=2.5).choice == decided(3, placebo=2.5).choice == SKIP
+
+
+def test_the_gain_is_discounted_and_its_interval_keeps_its_width():
+    whole, discounted = (decided(3, linear=1, discount=share).gain for share in (1, 0.8))
+    half = 2.7764 * 0.02 * (1 / 5 + 1 / 4) ** 0.5  # Student's t with 4 degrees
+    assert (whole.mean, whole.high) == pytest.approx((2, 2 + half), rel=1e-4)
+    assert (discounted.mean, discounted.low) == pytest.approx((1.6, 1.6 - half), rel=1e-4)
+
+
+def test_a_z_that_pays_is_used_and_its_model_is_better_on_new_rows(paying):
+    x, y, z = world(120, 800)
+    fresh_x, fresh_y, _ = (part[800:] for part in world(3000, 3000))
+    useless = audited(x, y, z.sample(frac=1, random_state=0).set_axis(z.index))
+    assert (paying.decision, useless.decision) == (USE, SKIP)
+    assert "trained with z on 120 labels" in repr(paying.model)
+    assert "trained without z" in repr(useless.model)
+    assert paying.model.score(fresh_x, fresh_y) > useless.model.score(fresh_x, fresh_y) + 0.03
+    assert paying.advice["worth_in_labels"] > 0 and "error in yield" in paying.advice["reason"]
+
+
+def test_a_quick_result_has_the_decision_alone_and_first(paying):
+    printed = json.loads(json.dumps(paying.to_dict(), allow_nan=False))
+    assert list(printed)[:2] == ["format", "decision"]
+    assert (printed["verdict"], printed["methods"]) == (None, [])
+    assert str(paying).startswith("Decision: use_z. Train with stage.")
+    assert "Train with stage." in paying.to_html() and "Verdict" not in paying.to_html()
+    assert len(paying.plot().axes) == 1
+
+
+def test_other_methods_do_not_move_the_decision(paying):
+    whole = audited(*world(120, 800), quick=False, methods=["distillation-z"])
+    assert whole.advice == paying.advice and list(whole.table.index) == ["distillation-z"]
+
+
+def test_a_gain_that_a_copy_of_x_gives_too_is_not_credited_to_z(monkeypatch):
+    x, y, z = world(120, 800)
+    monkeypatch.setitem(vars(decision.copy_of_x), "make", lambda x, z, rng: z)
+    result = audited(x, y, z)
+    assert result.decision == SKIP and "placebo in place of z, copy of x" in result.advice["reason"]
+
+
+@pytest.mark.usefixtures("few_trees")
+def test_too_few_rows_are_undecided_and_are_told_how_many_to_add():
+    result = audited(*world(60, 60), margin=10)
+    assert result.decision == UNDECIDED and result.advice["labels_to_settle"] == 40
+    assert "about 40 more labelled rows" in result.advice["next_step"]
+
+
+@pytest.mark.usefixtures("few_trees")
+def test_a_table_with_no_unlabelled_rows_hears_what_some_could_bring(paying):
+    advice = audited(*world(400, 400)).advice
+    assert advice["gain_from_unlabelled"]["mean"] > 0.03 > advice["gain"]
+    assert "Some 1,200 such rows" in advice["next_step"]
+    assert paying.advice["gain_from_unlabelled"] is None
+
+
+@pytest.mark.usefixtures("few_trees")
+def test_one_of_two_like_columns_is_kept_and_a_useless_one_is_not():
+    x, y, z = world(120, 800)
+    z = z.assign(again=2 * z["stage"], noise=np.random.default_rng(1).normal(size=800))
+    result = audited(x, y, z, z_columns=True)
+    found = result.z_columns
+    assert found.loc[["stage", "again"], "keep"].sum() == 1 and not found.loc["noise", "keep"]
+    assert found.loc["stage", "alone"] > 0.03 > found.loc["noise", "alone"]
+    assert "can be dropped" in str(result)
+
+
+@pytest.mark.usefixtures("few_trees")
+@pytest.mark.parametrize("is_useful", [False, True])
+def test_a_large_table_stops_at_its_first_look_only_to_skip(is_useful, monkeypatch):
+    x, y, z = world(120, 800)
+    z = z if is_useful else 0 * z
+    unlimited = audited(x, y, z, quick=False, methods=["distillation-z"])
+    monkeypatch.setattr(decision, "FIRST_LOOK", 40)
+    result = audited(x, y, z, quick=False, methods=["distillation-z"])
+    assert result.table.equals(unlimited.table) and result.decision == unlimited.decision
+    assert (result.advice == unlimited.advice) == is_useful
+    assert any("trained on 40 of the 120" in note for note in result.notes) != is_useful
+
+
+def test_a_quick_audit_and_its_report_load_neither_torch_nor_matplotlib():
+    code = (
+        "import sys, numpy, lupi; x, y, z = numpy.random.default_rng(0).normal(size=(3, 40));"
+        "lupi.audit(x, y, z, quick=True, time=range(40), cv=3, n_jobs=1).to_html();"
+        "assert not {'torch', 'matplotlib'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,142 @@
+"""`lupi audit --save`, and then `lupi predict`."""
+
+import csv
+import io
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+
+from lupi.cli import main
+
+ANSWERS = ["predicted Outcome", "probability of Ill", "probability of Well"]
+GERMAN = {"sep": ";", "decimal": ",", "date_format": "%d.%m.%Y", "index": False}
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        {
+            "Case": [f"P{row:03}" for row in range(120)],
+            "Größe": rng.normal(size=120).round(2),
+            "Seen": pd.Timestamp("2024-01-02") + pd.to_timedelta(rng.integers(300, size=120), "D"),
+            "Ward": rng.choice(["East", "West"], 120),
+            "Age": rng.choice([-999, *range(20, 30)], 120),
+        }
+    )
+    signal = rows["Größe"] + (rows["Ward"] == "East") + rows["Seen"].dt.month / 4
+    rows.loc[0, "Seen"] = pd.Timestamp("2024-03-04")
+    ill = signal + rng.normal(size=120) / 2 > 2
+    return rows.assign(
+        Scan=(signal + rng.normal(size=120)).round(2), Outcome=np.where(ill, "Ill", "Well")
+    )
+
+
+@pytest.fixture(scope="module")
+def model(table, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    table.to_csv(folder / "train.csv", **GERMAN)
+    flags = "--target outcome --privileged scan --quick --missing age=-999 --jobs 1"
+    flags += " --time seen --features größe,seen,ward,age"
+    saved = folder / "model.joblib"
+    assert main(["audit", str(folder / "train.csv"), *flags.split(), "--save", str(saved)]) == 0
+    return saved
+
+
+@pytest.fixture
+def predict(model, tmp_path, capsys):
+    """Return the scored file's rows as text, or None, and what was said."""
+
+    def run(text, *flags, model=model):
+        (new := tmp_path / "new.csv").write_text(text, encoding="utf-8")
+        status = main(["predict", str(model), str(new), "--out", str(tmp_path / "out.csv"), *flags])
+        said = capsys.readouterr().err
+        if status:
+            return None, said
+        written = (tmp_path / "out.csv").read_text(encoding="utf-8-sig")
+        separator = ";" if ";probability" in written else ","
+        return pd.DataFrame(csv.DictReader(io.StringIO(written), delimiter=separator)), said
+
+    return run
+
+
+def chances(scored):
+    return scored[ANSWERS[1]].str.replace(",", ".").astype(float).to_numpy()
+
+
+def test_the_rows_come_back_as_they_were_with_labels_as_spelt(table, model, predict):
+    text = table.to_csv(**GERMAN)
+    scored, said = predict(text)
+    assert scored.drop(columns=ANSWERS).to_csv(sep=";", index=False) == text
+    assert (scored[ANSWERS[0]] == table["Outcome"]).mean() > 0.75
+    assert chances(scored) == pytest.approx(joblib.load(model).predict_proba(table)[:, 0])
+    assert "120 rows are scored" in said and "Note" not in said
+
+
+def test_one_row_is_scored_as_among_all(table, predict):
+    among = chances(predict(table.to_csv(**GERMAN))[0])
+    for row in (0, int(table["Age"].argmin())):  # 04.03.2024, and a code for missing
+        assert chances(predict(table[row : row + 1].to_csv(**GERMAN))[0]) == among[row]
+
+
+def test_another_layout_gives_the_same_answers(table, predict):
+    other = table.drop(columns=["Scan", "Outcome"]).iloc[:, ::-1].rename(columns=str.upper)
+    scored, _ = predict("Spring intake\n\n" + other.assign(WARD=other["WARD"].str.lower()).to_csv())
+    assert (chances(scored) == chances(predict(table.to_csv(**GERMAN))[0])).all()
+    assert list(scored.iloc[:, 0]) == list(map(str, range(120)))
+
+
+def test_another_date_order_is_refused_until_it_is_given(table, predict):
+    text = table.to_csv(**GERMAN | {"date_format": "%m/%d/%Y"})
+    scored, said = predict(text)
+    assert scored is None and "'Seen'" in said and "--date-order" in said
+    scored, _ = predict(text, "--date-order", "month-first")
+    assert (chances(scored) == chances(predict(table.to_csv(**GERMAN))[0])).all()
+
+
+def test_a_formula_stays_text_and_a_number_stays_a_number(table, predict):
+    cells = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "-2.5", "-", "a=b"]
+    scored, _ = predict(table[:7].assign(**{"=note": cells}).to_csv(index=False))
+    assert list(scored["'=note"]) == [f"'{cell}" for cell in cells[:4]] + cells[4:]
+
+
+def test_a_scored_file_keeps_its_old_answers(table, predict):
+    first, _ = predict(table[:3].to_csv(index=False))
+    second, _ = predict(first.to_csv(index=False))
+    assert list(second)[-6:] == ANSWERS + [f"new {name}" for name in ANSWERS]
+
+
+def test_unknown_labels_and_empty_columns_are_noted(table, predict):
+    _, said = predict(table[:3].assign(Ward="North", Age=None).to_csv(index=False))
+    assert "In 3 of the rows, column 'Ward'" in said and "'North'" in said
+    assert "Empty in every row: 'Age'" in said
+
+
+@pytest.mark.parametrize(
+    ("change", "flags", "message"),
+    [
+        (lambda rows: rows.drop(columns="Ward"), [], "no column 'Ward'"),
+        (lambda rows: rows.assign(Age="old"), [], "column 'Age', line 2: 'old'"),
+        (lambda rows: rows[:0], [], "no rows"),
+        (lambda rows: rows, ["--out", "scored.xlsx"], ".csv or .tsv"),
+        (lambda rows: rows, ["--out", "new.csv"], "the table itself"),
+    ],
+)
+def test_a_mistake_gets_a_message(change, flags, message, table, predict, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scored, said = predict(change(table).to_csv(index=False), *flags)
+    assert scored is None and message in said and not (tmp_path / "out.csv").exists()
+
+
+def test_a_file_that_is_no_model_of_ours_is_named(table, model, predict, tmp_path):
+    text, other = table.to_csv(index=False), tmp_path / "other.joblib"
+    other.write_bytes(model.read_bytes()[:200])
+    assert "is damaged" in predict(text, model=other)[1]
+    joblib.dump({}, other)
+    assert "holds a dict" in predict(text, model=other)[1]
+    later = joblib.load(model)
+    later.format = 2
+    joblib.dump(later, other)
+    assert "format 2" in predict(text, model=other)[1]
