@@ -1,7 +1,8 @@
-"""`lupi audit` with its defaults, beside plain cross-validation of gradient boosting on x.
+"""`lupi audit`, quick and whole, beside plain cross-validation of gradient boosting on x.
 
-The audit's time is that of the whole command, from a CSV file to the report. Its memory is the
-peak sum over its processes, with shared pages counted once (PSS, on Linux) and once for each (RSS).
+The audit's time is that of the whole command, from a CSV file to the report and the saved model.
+Its memory is the peak sum over its processes, with shared pages counted once (PSS, on Linux) and
+once for each (RSS).
 """
 
 import json
@@ -9,8 +10,11 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +22,7 @@ import psutil
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
+from lupi.arrays import Array
 from lupi.datasets import large_tables
 from lupi.datasets.files import fetch
 
@@ -39,40 +44,48 @@ def gigabytes(process: psutil.Process) -> list[float]:
     return [0, 0]
 
 
+def timed(table: Path, flags: list[str]) -> tuple[float, Array, dict[str, Any]]:
+    """Return the command's seconds, its peak memory and its result."""
+    command = [sys.executable, "-m", "lupi", "audit", table, "--json", *flags]
+    command += ["--report", table.with_suffix(".html"), "--save", table.with_suffix(".joblib")]
+    start, peak = time.perf_counter(), np.zeros(2)
+    printed = table.with_suffix(".json")  # an unread pipe would fill, at 4 kB on Windows
+    with printed.open("wb") as stdout:
+        process = psutil.Popen(command, stdout=stdout, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = np.maximum(peak, gigabytes(process))
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.5)  # reading the memory takes time from the audit
+    return time.perf_counter() - start, peak, json.loads(printed.read_bytes())
+
+
+def boosting_seconds(x: pd.DataFrame, y: pd.Series, folds: int) -> float:
+    """Return the median of three runs, since the ratio is only as steady as this."""
+    cv = RepeatedStratifiedKFold(n_splits=5, n_repeats=folds // 5, random_state=0)
+    run = partial(cross_val_score, HistGradientBoostingClassifier(), x, y, cv=cv, scoring="roc_auc")
+    return float(np.median(timeit.repeat(run, number=1, repeat=3)))
+
+
 def measure(name: str, rows: pd.DataFrame, target: str, privileged: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        table, report = Path(folder, "table.csv"), Path(folder, "report.html")
-        rows.to_csv(table, index=False)
-        command = [sys.executable, "-m", "lupi", "audit", table, "--report", report]
-        command += ["--json", "--target", target, "--privileged", ",".join(privileged)]
-        start, peak = time.perf_counter(), np.zeros(2)
-        printed = Path(folder, "result.json")  # an unread pipe would fill, at 4 kB on Windows
-        with printed.open("wb") as stdout:
-            process = psutil.Popen(command, stdout=stdout, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak = np.maximum(peak, gigabytes(process))
-            time.sleep(0.1)
-        ours, result = time.perf_counter() - start, json.loads(printed.read_bytes())
-
-    folds, start = result["setup"]["folds"], time.perf_counter()
-    cv = RepeatedStratifiedKFold(n_splits=5, n_repeats=folds // 5, random_state=0)
-    x = rows.drop(columns=[target, *privileged])
-    cross_val_score(HistGradientBoostingClassifier(), x, rows[target], cv=cv, scoring="roc_auc")
-    plain = time.perf_counter() - start
-    print(
-        f"{name:10}{result['setup']['labelled_rows']:8,}{folds:6}{len(result['scores']):7}"
-        f"{ours:6.0f} s{plain:7.1f} s{ours / plain:6.0f}"
-        f"{peak[0]:6.2f} GB{peak[1]:6.2f} GB  {result['verdict']}",
-        flush=True,
-    )
+        rows.to_csv(table := Path(folder, "table.csv"), index=False)
+        for kind, flags in {"quick": ["--quick"], "default": []}.items():
+            flags += ["--target", target, "--privileged", ",".join(privileged)]
+            ours, peak, result = timed(table, flags)
+            folds = result["setup"]["folds"]
+            plain = boosting_seconds(rows.drop(columns=[target, *privileged]), rows[target], folds)
+            print(
+                f"{name:10}{kind:8}{len(rows):8,}{folds:6}{ours:6.1f} s{plain:7.1f} s"
+                f"{ours / plain:6.1f}{peak[0]:6.2f} GB{peak[1]:6.2f} GB  {result['decision']}",
+                flush=True,
+            )
 
 
 def main() -> None:
-    print("table         rows folds models   audit boosting ratio      PSS      RSS")
+    print("table     audit     labels folds   audit boosting ratio      PSS      RSS")
     measure("generated", generated(), "y", [f"c{column}" for column in range(15, 20)])
     heart, layout = pd.read_csv(fetch(large_tables.HEART)), large_tables.LAYOUTS["heart"]
-    for share in (4, 2, 1):
-        measure("Heart", heart[::share], layout.y, list(layout.z.names))
+    measure("Heart", heart, layout.y, list(layout.z.names))
 
 
 if __name__ == "__main__":

@@ -69,13 +69,16 @@ def table_encoder(table: Table) -> Any:
     return make_pipeline(FunctionTransformer(_typed), column_encoder(_typed(table[:1])))
 
 
-def column_encoder(frame: pd.DataFrame, order: Sequence[str] = ()) -> ColumnTransformer:
+def column_encoder(frame: pd.DataFrame, order: Sequence[str] = ()) -> Any:
     """Return an unfitted transformer for floats and categories.
 
     A missing number becomes the median, and a flag. The rarest labels are pooled. With an `order`,
     the numbers follow it, and then the labels.
     """
     frame = frame[[name for name in order if name in frame]] if order else frame
+    if _is_numbers(frame):  # the same result, far sooner
+        chosen = FunctionTransformer(_flat_columns, kw_args={"names": list(frame)})
+        return make_pipeline(chosen, _filled_and_scaled()).set_output(transform="default")
     labels = OneHotEncoder(
         max_categories=MAX_LEVELS, handle_unknown="infrequent_if_exist", sparse_output=False
     )
@@ -113,6 +116,10 @@ def _flat(table: Table) -> Array:
     if isinstance(table, pd.DataFrame):
         return table.to_numpy(float, na_value=np.nan)
     return np.asarray(table, float).reshape(len(table), -1)
+
+
+def _flat_columns(frame: pd.DataFrame, names: list[str]) -> Array:
+    return _flat(frame[names])
 
 
 def _frame(table: Table) -> pd.DataFrame:

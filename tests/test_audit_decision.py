@@ -11,6 +11,7 @@ from scipy.stats import norm
 
 import lupi
 from lupi.auditing import decision
+from lupi.auditing import folds as folds_module
 from lupi.auditing.decision import GUARDS, TWIN, WITH_Z, Decision
 from lupi.auditing.rule import SKIP, TOLERANCE, UNDECIDED, USE, Rule
 from lupi.evaluation.evidence import Overlap
@@ -100,8 +101,8 @@ def test_a_quick_result_has_the_decision_alone_and_first(paying):
     printed = json.loads(json.dumps(paying.to_dict(), allow_nan=False))
     assert list(printed)[:2] == ["format", "decision"]
     assert (printed["verdict"], printed["methods"]) == (None, [])
-    assert str(paying).startswith("Decision: use_z. Train with stage.")
-    assert "Train with stage." in paying.to_html() and "Verdict" not in paying.to_html()
+    assert str(paying).startswith("Decision: use_z. ")
+    assert "train with stage." in paying.to_html() and "Verdict" not in paying.to_html()
     assert len(paying.plot().axes) == 1
 
 
@@ -154,6 +155,21 @@ def test_a_large_table_stops_at_its_first_look_only_to_skip(is_useful, monkeypat
     assert result.table.equals(unlimited.table) and result.decision == unlimited.decision
     assert (result.advice == unlimited.advice) == is_useful
     assert any("trained on 40 of the 120" in note for note in result.notes) != is_useful
+
+
+@pytest.mark.usefixtures("few_trees")
+@pytest.mark.parametrize(("margin", "whose"), [(5, "The folds"), (1e-9, "The decision's folds")])
+def test_the_default_methods_stop_there_only_if_they_show_no_gain(margin, whose, monkeypatch):
+    monkeypatch.setattr(decision, "FIRST_LOOK", 40)
+    monkeypatch.setattr(folds_module, "REPEATS", {np.inf: 1})
+    x, y, z = world(120, 120, columns=3)
+    result = lupi.audit(x, y, 0 * z, margin=margin, n_jobs=1)
+    assert any(note.startswith(f"{whose} trained on 40") for note in result.notes)
+    assert (
+        (result.verdict == "no_gain")
+        == (TWIN.method in set(result.scores["model"]))
+        == (margin > 1)
+    )
 
 
 def test_a_quick_audit_and_its_report_load_neither_torch_nor_matplotlib():

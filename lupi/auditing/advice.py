@@ -39,15 +39,16 @@ def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) 
     }
 
 
-def headline(decision: str, z: list[str]) -> str:
-    named = MAX_NAMED - 1
+def headline(result: dict[str, Any]) -> str:
+    z, named = result["setup"]["z"], MAX_NAMED - 1
     *first, last = z if len(z) <= MAX_NAMED else [*z[:named], f"{len(z) - named} more columns"]
     listed = f"{', '.join(first)} and {last}" if first else last
+    worth = "Worth" if result["advice"]["low"] > 0 else "Probably worth"
     return {
-        USE: f"Train with {listed}.",
-        SKIP: f"Train without {listed}.",
+        USE: f"{worth} it: train with {listed}.",
+        SKIP: f"Not worth it: train without {listed}.",
         UNDECIDED: f"These rows cannot tell whether to train with {listed}.",
-    }[decision]
+    }[result["decision"]]
 
 
 def _gain(metric: str, decision: Decision) -> str:

@@ -16,6 +16,7 @@ from lupi.methods.registry import METHODS
 from lupi.storage import check_outputs, write_atomically
 
 if TYPE_CHECKING:
+    from lupi.auditing.examine import Options
     from lupi.auditing.problem import Problem
 
 ByName = dict[str, list[str]]
@@ -79,13 +80,32 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     check_outputs({"--report": options.report, "--save": options.save}, {"table": options.table})
 
-    import pyarrow
+    from lupi.auditing import workers
 
-    from lupi.auditing.examine import Options, examine
-    from lupi.auditing.saving import save_model
-    from lupi.evaluation.cluster import cluster
+    with workers.starting(1 if options.scheduler else options.jobs):
+        import pyarrow
 
-    asked = Options(
+        from lupi.auditing.examine import examine
+        from lupi.auditing.saving import save_model
+        from lupi.evaluation.cluster import cluster
+
+        asked, problem = _asked(options), _read(options)
+        pyarrow.default_memory_pool().release_unused()  # the raw text was larger than the table
+    with cluster(options.scheduler):
+        result = examine(problem, asked)
+    with ExitStack() as outputs:  # a full disk or a closed pipe must not stop the others
+        outputs.callback(print, json.dumps(result.to_dict(), indent=2) if options.json else result)
+        if options.report:
+            outputs.callback(lambda: write_atomically(options.report, result.to_html().encode()))
+        if options.save:
+            save_model(result.model, options.save)
+            print(f"The model is in {options.save}. Use it with lupi predict.", file=sys.stderr)
+
+
+def _asked(options: argparse.Namespace) -> "Options":
+    from lupi.auditing.examine import Options
+
+    return Options(
         methods=options.methods and options.methods.split(","),
         metric=options.metric,
         margin=options.margin,
@@ -98,17 +118,6 @@ def run(options: argparse.Namespace) -> None:
         n_jobs=options.jobs,
         progress=True,
     )
-    problem = _read(options)
-    pyarrow.default_memory_pool().release_unused()  # the raw text took more memory than the table
-    with cluster(options.scheduler):
-        result = examine(problem, asked)
-    with ExitStack() as outputs:  # a full disk or a closed pipe must not stop the others
-        outputs.callback(print, json.dumps(result.to_dict(), indent=2) if options.json else result)
-        if options.report:
-            outputs.callback(lambda: write_atomically(options.report, result.to_html().encode()))
-        if options.save:
-            save_model(result.model, options.save)
-            print(f"The model is in {options.save}. Use it with lupi predict.", file=sys.stderr)
 
 
 def _read(options: argparse.Namespace) -> "Problem":

@@ -1,15 +1,14 @@
 """The course of an audit, from a table that has been read to the result."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
-from joblib import cpu_count
 
-from lupi.auditing import method_table, verdict
+from lupi.auditing import method_table, verdict, workers
 from lupi.auditing.advice import advice
-from lupi.auditing.decision import WITH_Z, compared, decide, takes_a_first_look
+from lupi.auditing.decision import WITH_Z, Decision, compared, decide, takes_a_first_look
 from lupi.auditing.folds import outer_folds
 from lupi.auditing.names import GIVEN, cautions, label, spelled
 from lupi.auditing.outlook import outlook
@@ -23,10 +22,7 @@ from lupi.errors import InputError
 from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, check_margin
 from lupi.evaluation.parallel import check_seed_and_jobs
 from lupi.evaluation.placebos import NONE, Arm
-from lupi.evaluation.splits import mean_labels, overlap, tested_rows
-
-# Each process holds its own copy of a fold, and of PyTorch.
-MAX_DEFAULT_JOBS = 4
+from lupi.evaluation.splits import Fold, mean_labels, tested_rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +53,7 @@ class Options:
 
 
 def examine(problem: Problem, options: Options) -> AuditResult:
-    seed, jobs = int(options.seed), options.n_jobs or min(cpu_count(), MAX_DEFAULT_JOBS)
+    seed, jobs = int(options.seed), workers.count(options.n_jobs)
     plan, left_out = choose_plan(
         problem, options.methods, options.model, options.metric, options.tune, options.quick
     )
@@ -74,21 +70,18 @@ def examine(problem: Problem, options: Options) -> AuditResult:
     if not takes_a_first_look(scorer, folds):  # in one pass, the arms share a fold's tuning
         scorer.score(folds, list(dict.fromkeys(compared(plan) + arms)), "folds")
     decision = decide(scorer, folds, rule)
-    if decision.is_first_look:
-        notes.append(_first_look(problem, round(mean_labels(problem.data, decision.folds))))
     scores, table = decision.paired.scores, method_table.NO_METHODS
-    candidates = [WITH_Z] * (decision.choice != SKIP)
+    candidates, looked = [WITH_Z] * (decision.choice != SKIP), "The decision's"
     if arms:
-        tried = scorer.score(folds, arms, "methods")
-        paired = PairedScores(tried, overlap(problem.data, folds), margin, rule.can_skip)
-        table = method_table.judged(scorer, folds, paired, options.learning_curve)
+        used, paired = _tried(scorer, arms, folds, decision, options)
+        table = method_table.judged(scorer, used, paired, options.learning_curve)
         candidates += verdict.earned(paired)
+        others = scores.drop(columns=arms, errors="ignore")
         # Scores from fewer labels cannot stand beside the others.
-        scores = (
-            tried
-            if decision.is_first_look
-            else tried.join(scores.drop(columns=arms, errors="ignore"))
-        )
+        scores = paired.scores.join(others) if used is decision.folds else paired.scores
+        looked = "The" if used is decision.folds else looked
+    if decision.is_first_look:
+        notes.append(_first_look(looked, problem, round(mean_labels(problem.data, decision.folds))))
     ordinary = [Arm(*arm) for arm in scores.columns if arm[1] == NONE]
     chosen = max(ordinary + candidates, key=lambda arm: scores[arm].mean())
     return AuditResult(
@@ -111,15 +104,31 @@ def examine(problem: Problem, options: Options) -> AuditResult:
     )
 
 
+def _tried(
+    scorer: FoldScorer, arms: list[Arm], folds: list[Fold], decision: Decision, options: Options
+) -> tuple[list[Fold], PairedScores]:
+    """Return the methods' folds and scores. Our own choice of them may stop at a first look too."""
+
+    def on(folds: list[Fold]) -> PairedScores:
+        scores = scorer.score(folds, arms, "methods")
+        return replace(decision.paired, scores=scores, can_rule_out=decision.rule.can_skip)
+
+    is_plain = all(given is None for given in (options.methods, options.model, options.cv))
+    may_stop = decision.is_first_look and is_plain and not options.learning_curve
+    if may_stop and verdict.overall(first := on(decision.folds)) == "no_gain":
+        return decision.folds, first
+    return folds, on(folds)
+
+
 def _limits(problem: Problem, tested: int) -> list[str]:
     few = f"Only {tested} rows are tested, and ruling out a gain takes {MIN_TO_RULE_OUT}."
     drift = "In time order, a strong drift can leave the intervals too short."
     return [few] * (tested < MIN_TO_RULE_OUT) + [drift] * (problem.data.time is not None)
 
 
-def _first_look(problem: Problem, labels: int) -> str:
+def _first_look(whose: str, problem: Problem, labels: int) -> str:
     return (
-        f"The decision's folds trained on {labels:,} of the {len(problem.labelled):,} labelled "
+        f"{whose} folds trained on {labels:,} of the {len(problem.labelled):,} labelled "
         "rows. They showed no gain worth having, and gains from z usually fade with more labels."
     )
 

@@ -28,7 +28,7 @@ def render(result: dict[str, Any], whole_page: bool) -> str:
     return templates.get_template("report.html").render(
         result=result,
         whole_page=whole_page,
-        headline=result["decision"] and headline(result["decision"], result["setup"]["z"]),
+        headline=result["decision"] and headline(result),
         scale=result["decision"] and _scale(result["advice"], result["setup"]["margin"]),
         z_columns=result["z_columns"] and shown_z_columns(result),
         about_the_methods=ABOUT_THE_METHODS,

@@ -27,7 +27,7 @@ Change = Callable[[Problem], Problem]
 
 @dataclass(frozen=True)
 class FoldScorer:
-    """It remembers its scores on the latest folds, and gathers `notes` on the arms that warned."""
+    """It remembers its scores, and gathers `notes` on the arms that warned."""
 
     problem: Problem
     plan: Plan

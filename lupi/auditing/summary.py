@@ -77,7 +77,7 @@ def basis(result: dict[str, Any]) -> str:
 def _decision(result: dict[str, Any]) -> list[str]:
     decision, advice, setup = result["decision"], result["advice"], result["setup"]
     paragraphs = [
-        f"Decision: {decision}. {headline(decision, setup['z'])}",
+        f"Decision: {decision}. {headline(result)}",
         advice["reason"],
         f"Next step: {advice['next_step']}",
         f"The audit's model is {setup['model']}.",

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from sklearn import config_context
 from sklearn.model_selection import ParameterGrid
 
 from lupi.arrays import Array
@@ -160,7 +161,8 @@ class Training:
         ]
         if len(options) == 1:
             return options[0]
-        return max(options, key=lambda option: self._inner_score(option, x, z, score))
+        with config_context(skip_parameter_validation=True):  # the winner's own fit does that
+            return max(options, key=lambda option: self._inner_score(option, x, z, score))
 
     def _inner_score(self, option: Any, x: Table, z: Table | None, score: metrics.Scorer) -> float:
         return sum(
