@@ -10,15 +10,20 @@
 # # Audit your own data
 #
 # **Does my privileged information help?** Suppose that your table has columns $z$ which are known in training, but will be missing at prediction, when you have only the
-# columns $x$. The function `lupi.audit` tests whether training with $z$ gives a better model of $x$, and whether $z$ is really the cause.
+# columns $x$. The function `lupi.audit` answers two questions about such a table.
 #
-# We watch it on a case where $z$ helps and on one where it only seems to, and write a small audit by hand. Then we measure how often it is wrong.
-# It seldom credits a useless $z$. But on a small table, it often cannot decide.
+# The first is practical: should you train with $z$? The audit makes a **decision**, and hands you the model. We derive its rule, and count how often it is right.
+# The second is scientific: can a gain be proved, and shown to come from $z$? For that the audit gives a **verdict** on five published methods. Proof takes more rows than a good bet does, so on a small table
+# the verdict is often `inconclusive` where the decision is clear.
 
 # %% tags=["parameters"]
 mode = "check"  # "quick" runs a small version, with the settings below
 device = "auto"
 settings = {
+    "audit-decisions": {
+        # "tasks": ["noisy-reading"],  # a z that knows less than x does
+        # "labels": [150],
+    },
     "audit-errors": {
         "z_quality": 1.0,  # from 1, the true z, down to 0, a shuffled z
         # "cases": ["clean-labels", "method-alone"],  # the kinds of table
@@ -36,31 +41,50 @@ from IPython.display import Markdown
 
 from lupi.replication.book import plots
 from lupi.replication.book.chapter import Chapter
+from lupi.replication.book.pages import decisions
 from lupi.replication.book.pages import own_data as page
 
 plots.use_style()
 chapter = Chapter("own_data", mode, device, settings)
+decided = chapter.load("audit-decisions")
 results = chapter.load("audit-errors")
 intervals = chapter.load("audit-coverage")
 small_draws = chapter.load("compare-coverage")
 chapter.show_own_runs()
 
 # %% [markdown]
-# ## The test
+# ## A decision
 #
-# The audit tries up to five methods that can learn from $z$: [distillation](synthetic.ipynb) from a teacher on $z$, the same from a teacher on $x$ and $z$, the network [TRAM](tram.ipynb),
-# and two support vector machines, [SVM+](svm_plus.ipynb) and [margin transfer](weighted_svm.ipynb#margin-transfer). It trains each method in five ways.
+# Our example is [the breast cancer table](when_it_helps.ipynb). Its $x$ says how much ten measurements vary among a tumour's cells, and for $z$ we take the worst values of two of them.
+# We hide nine diagnoses in ten, which leaves 57, since [z pays mostly where many rows have it and no label](natural_tables.ipynb). With `quick=True`, the audit makes the decision and nothing else.
+
+# %%
+import numpy as np
+
+import lupi
+
+spread, worst_values, malignant = lupi.datasets.load("breast-cancer")
+two = worst_values[["worst radius", "worst texture"]]
+few_labels = malignant.where(malignant.index % 10 == 0)  # NaN marks no label
+
+tumours = lupi.audit(spread, few_labels, privileged=two, quick=True, z_columns=True)
+tumours
+
+# %% [markdown]
+# The dot is the gain to expect, and the bar is its interval. The green part begins at the **margin**, the gain that would just repay the cost of $z$. It is one point unless you say otherwise.
+# The table under the text is there because we asked for `z_columns`. It tries each column of $z$ alone, and says which can be dropped with little loss.
 #
-# - Once with your $z$.
-# - Once without it. That model is the method's **twin**, which earlier chapters call no-PI.
-# - Three times with a stand-in for $z$ that tells nothing new: $z$ shuffled among the rows, a constant, and a copy of $x$. These are the method's **placebos**.
+# The decision rests on one comparison, which is named in advance. On one side is `PrivilegedClassifier`, [the split target](natural_tables.ipynb) of the benchmark. On the other is the best **ordinary model**, one that never sees $z$.
+# That may be a linear model, gradient boosting, or the estimator's **twin**, which is the same estimator trained without $z$. Earlier chapters call the twin no-PI.
+#
+# ### The gain and its interval
 #
 # A model's **gain** over another is how much higher it scores on rows that neither was trained on. For classes the score is the AUC, the area under the ROC curve. For a regression it is $R^2$,
 # the share of the variance of $y$ that the model explains. It is negative for a model that does worse than the mean of $y$.
-# A method earns the verdict `transfer` only if it beats its twin and all three placebos.
+# We call a hundredth of either a **point**.
 #
 # The scores come from cross-validation. The audit splits the rows into five **folds**, and tests on each in turn after training on the other four. With few rows it repeats
-# this up to five times, each with a new split. So there are up to 25 differences between any two models, and one *beats* the other if the confidence interval for their mean lies above zero.
+# this up to five times, each with a new split. So there are up to 25 differences between any two models, and we need a confidence interval for their mean.
 #
 # The usual interval, Student's $t$ interval, would be too short. It takes the differences to be independent. But the folds share most of their training rows, and the
 # repeats test the same rows again, so 25 folds are far from 25 experiments. We use Nadeau and Bengio's correction. With $k$ differences
@@ -71,19 +95,97 @@ chapter.show_own_runs()
 # $$
 #
 # Here $t_{k-1}$ is a quantile of Student's distribution (the 97.5% one for a 95% interval), and $n_{\text{test}}$ and $n_{\text{train}}$ count the rows on which one fold tests and trains. Their ratio is the correction, and with five folds it is $1/4$.
-# It does not shrink with $k$: no number of repeats makes up for few rows.
+# It does not shrink with $k$: no number of repeats makes up for few rows. The square root is the gain's **standard error**.
 #
-# Last, five methods are five chances to be lucky. So the audit divides the usual 5% risk among the methods that it tries, which is Bonferroni's rule. With five methods each interval is one of 99%, so that all five hold together at 95%, which is the level that the report names.
+# One more allowance is needed. A fold trains on four fifths of the labels, and the final model on all of them. The gain from $z$ shrinks as labels are added, roughly in inverse proportion, so we expect only four fifths of $\bar d$.
+#
+# ### The rule
+#
+# The interval above includes zero, so nothing is proved. But you must still choose, and a choice should be judged by what it loses when it is wrong. Call the true gain $g$ and the margin $m$.
+#
+# - If you use $z$ and $g$ is below $m$, you lose $m - g$.
+# - If you skip $z$ and $g$ is above $m$, you lose $g - m$.
+#
+# We do not know $g$. So we take it to be normally distributed, around the expected gain and with the standard error for its spread, and average each loss over that distribution. Using $z$ then has the smaller
+# **expected loss** exactly when the expected gain is above the margin. The audit makes the better choice if it can bear that choice's expected loss, and otherwise says `undecided`.
+#
+# How much can it bear? For `use_z`, one margin, an amount that you have called too small to matter. For `skip_z`, only a quarter of that, since skipping is final: once $z$ is no longer collected, no later audit can
+# put the mistake right. These two limits are our judgement, and not a theorem. Here is the rule, applied to the folds' scores from the audit above.
+
+# %%
+from scipy import stats
+
+
+def decide(differences, margin=0.01):
+    """Return the choice, the expected gain, and each choice's expected loss."""
+    gain = 0.8 * differences.mean()
+    error = np.sqrt((1 / len(differences) + 1 / 4) * differences.var(ddof=1))
+    g = stats.norm(gain, error).ppf(np.linspace(0, 1, 10_001)[1:-1])  # possible gains
+    loss = {
+        "use_z": (margin - g).clip(0).mean(),
+        "skip_z": (g - margin).clip(0).mean(),
+    }
+    better = min(loss, key=loss.get)
+    bearable = {"use_z": margin, "skip_z": margin / 4}[better]
+    return better if loss[better] <= bearable else "undecided", gain, loss
+
+
+by_fold = tumours.scores.pivot(
+    index="fold", columns=["given", "model"], values="score"
+)
+ordinary = by_fold["x"]
+with_z = by_fold["z in training", "the Privileged estimator"]
+choice, expected_gain, loss = decide(with_z - ordinary[ordinary.mean().idxmax()])
+
+print(f"{choice}, with an expected gain of {100 * expected_gain:.1f} points")
+for name, amount in loss.items():
+    print(f"expected loss of {name}: {100 * amount:.1f} points")
+
+# %% [markdown]
+# The audit adds two guards. It also puts the rule to the gain over the twin, and skips $z$ if that says so. This is what rules out a useless $z$: the estimator then ignores it and equals its twin, so the
+# differences are 0 on every fold, however noisy the scores. And before it says `use_z`, it trains the estimator with two **placebos**, stand-ins that tell nothing new: $z$ shuffled among the rows, and a copy of $x$. The real $z$ must beat those by the margin too.
+#
+# `tumours.model` is the best model by these scores, refitted to all rows, and it needs only $x$. Since we hid the other 512 diagnoses ourselves, we can see whether the bet paid.
+
+# %%
+import warnings
+
+from sklearn.metrics import roc_auc_score
+
+hidden = few_labels.isna()
+with warnings.catch_warnings(action="ignore"):  # that no z was given
+    without_z = lupi.PrivilegedClassifier(random_state=0).fit(spread, few_labels)
+on_hidden = [
+    roc_auc_score(malignant[hidden], model.predict_proba(spread[hidden])[:, 1])
+    for model in (tumours.model, without_z)
+]
+print(tumours.model)
+print(
+    "AUC on the hidden labels: {:.3f} with z, {:.3f} for the twin".format(*on_hidden)
+)
+
+# %% [markdown]
+# @@STUDY
+
+# %% [markdown]
+# ## The verdict on five methods
+#
+# Without `quick=True`, the audit goes on to ask for proof. It tries up to five methods that can learn from $z$: [distillation](synthetic.ipynb) from a teacher on $z$, the same from a teacher on $x$ and $z$, the network [TRAM](tram.ipynb),
+# and two support vector machines, [SVM+](svm_plus.ipynb) and [margin transfer](weighted_svm.ipynb#margin-transfer). It trains each method in five ways.
+#
+# - Once with your $z$.
+# - Once without it, which gives the method's twin.
+# - Three times with a placebo: shuffled $z$, a constant, and a copy of $x$.
+#
+# One model *beats* another if the interval for its gain lies above zero. A method earns the verdict `transfer` only if it beats its twin and all three placebos.
+#
+# Five methods are five chances to be lucky. So the audit divides the usual 5% risk among the methods that it tries, which is Bonferroni's rule. With five methods each interval is one of 99%, so that all five hold together at 95%.
 #
 # ## A case that transfers
 #
 # These rows are generated as in [experiment 1 of the chapter on distillation](synthetic.ipynb). The label is the sign of a linear score of $x$ plus noise, and $z$ is that score without the noise.
 
 # %%
-import numpy as np
-
-import lupi
-
 rng = np.random.default_rng(0)
 X = rng.normal(size=(200, 50))
 Z = X @ rng.normal(size=50)
@@ -93,16 +195,16 @@ real = lupi.audit(X, y, privileged=Z)
 real
 
 # %% [markdown]
-# The report answers three questions, and the second is the test of transfer. Its figure has a row for each method. The blue dot and bar are the method's gain over its twin, with the interval. The marks under them
-# are the gains of its placebos. The grey band is the **margin**, within which a gain counts as negligible; by default it is 0.01.
+# Under the decision, the report now answers three questions, and the second is the test of transfer. Its second figure has a row for each method. The blue dot and bar are the method's gain over its twin, with the interval. The marks under them
+# are the gains of its placebos. The grey band is the margin.
 # The table adds each method's gain over its **closest placebo**, the one that it is least sure to beat. For `transfer`, both intervals in a method's row must lie above zero. Here that is so for SVM+.
 #
 # The first question is whether a model that could keep $z$ at prediction would do better. The third is whether a method beats the best
-# **ordinary model**, a linear model or gradient boosting trained on $x$ alone, and not just its own twin. It takes the method with the highest score, which need not be one that showed transfer.
+# ordinary model in this part of the report, and not just its own twin. It takes the method with the highest score, which need not be one that showed transfer.
 # Both answers lean toward yes, but 200 rows cannot settle them.
 # So transfer can be clear while the first answer is not, and that is why the audit tests for transfer whatever the first answer is.
 #
-# `real.model` is the model to deploy: the best of the ordinary models and of the methods that showed transfer. It needs only `X`.
+# The methods have no part in the decision. But one that shows transfer becomes a candidate for `real.model`.
 #
 # ## A case that only seems to
 #
@@ -183,10 +285,8 @@ def fold_scores(X, Z, y, folds):
 # %% [markdown]
 # Then we subtract each rival's score from the method's, fold by fold, and put the corrected interval on the differences. There is one method, so it is a 95% interval. Transfer needs all four lower ends above zero.
 
+
 # %%
-from scipy import stats
-
-
 def half_width(differences, correction=1 / 4):
     k = len(differences)
     t = stats.t.ppf(0.975, k - 1)
@@ -220,9 +320,9 @@ print(f"largest difference in a fold's score: {score_gap:.0e}")
 print(f"largest difference in the interval:   {interval_gap:.0e}")
 
 # %% [markdown]
-# ## How often is it wrong?
+# ## How often is the verdict wrong?
 #
-# An audit can err in two ways. It can raise a **false alarm**, by saying `transfer` of a useless $z$. Or it can overlook a $z$ that helps. To count both, we ran it on
+# A verdict can err in two ways. It can raise a **false alarm**, by saying `transfer` of a useless $z$. Or it can overlook a $z$ that helps. To count both, we ran it on
 # seven kinds of table whose answer we know. In one kind $z$ helps: it has 200 rows of experiment 1, as above. In the other six, $z$ is useless.
 #
 # - Three are such rows too, with $z$ replaced by noise, by a constant, or by a copy of $x$.
@@ -323,13 +423,12 @@ The plain interval can miss far more often than the 5% that it promises. That of
 #
 # To audit a table of yours, replace the three lines that set `table`, `target` and `privileged`. Columns may hold numbers, labels, dates and gaps.
 #
-# - Leave the target empty in rows that have no label. Distillation can still learn from their $x$ and $z$.
+# - Leave the target empty in rows that have no label. They are where $z$ helps most.
 # - If several rows come from one patient or customer, pass `groups`. If you will predict the future, pass `time`.
 # - If a code such as −999 stands for a gap, pass `missing`.
 #
-# Read any warning at the top of the report first, and check its list of how each column was read. With `learning_curve=True`, the report also asks whether more labels would do as much as $z$.
-# The example is breast cancer again, but $z$ has less room to help than in the last chapter: every row has its label, and $x$ also holds the measurements' means.
-# To keep it quick, we ask for one method. On your own table, leave out `methods`, and the audit tries all that suit it.
+# Read any warning at the top of the report first, and check its list of how each column was read. Set `margin` to what $z$ costs you.
+# The example is breast cancer again, but $z$ has less room to help than above: every row has its label, and $x$ also holds the measurements' means.
 
 # %%
 from sklearn.datasets import load_breast_cancer
@@ -339,25 +438,22 @@ target = "target"
 privileged = [name for name in table if name.startswith("worst")]
 
 regular = table.drop(columns=[target, *privileged])
-lupi.audit(
-    regular,
-    table[target],
-    privileged=table[privileged],
-    methods=["distillation-xz"],
-    learning_curve=True,
-)
+lupi.audit(regular, table[target], privileged=table[privileged], quick=True)
 
 # %% [markdown]
-# For a spreadsheet as it comes, with a title above the header or decimal commas, use the command:
+# For a spreadsheet as it comes, with a title above the header or decimal commas, use the commands. The second writes the new rows out again, each with its prediction.
 #
 # ```sh
-# lupi audit mine.xlsx --target outcome --privileged biopsy,stay --report audit.html
+# lupi audit mine.xlsx --target outcome --privileged biopsy,stay \
+#     --quick --report audit.html --save model.joblib
+# lupi predict model.joblib new.xlsx --out scored.csv
 # ```
 #
-# [The reference](../book/audit.md) has the verdicts' rules, the models and the limits.
+# [The reference](../book/audit.md) has the exact rules, the models and the limits.
 #
 # ## What to take away
 #
+# - A decision needs less evidence than a proof. `use_z` says that $z$ is the better bet, and only an interval above zero says more.
 # - A gain over the twin is not yet transfer. The method must beat its placebos too.
 # - Transfer is not yet a reason to deploy. The method must also beat the best ordinary model.
 # - Decide on $z$, the score and the random seed before you run the audit. Its intervals allow for the several methods that it tries. They do not allow for your trying
@@ -438,6 +534,9 @@ print(f"largest difference on new rows: {shrink_gap:.0e}")
 
 # %% tags=["remove-cell"]
 # What the text says in words, and the error rates that the audit must keep.
+assert choice == tumours.decision == "use_z" and tumours.advice["low"] < 0
+assert abs(expected_gain - tumours.advice["gain"]) < 1e-9
+assert on_hidden[0] > on_hidden[1] + 0.01
 assert real.verdict == "transfer" and seeming.verdict == "method_effect"
 assert real.table.loc["svm-plus", "verdict"] == "transfer"
 assert [answer.startswith("Not clearly") for answer in real.answers.values()] == [

@@ -81,7 +81,9 @@ def check_commands(root, url, book_options):
     user.run(
         "lupi",
         *["audit", "rows.csv", "--target", "target", "--privileged", "bmi", "--report", "a.html"],
+        *["--save", "model.joblib"],
     )
+    assert "predicted target" in user.run("lupi", "predict", "model.joblib", "rows.csv")
     assert "<img" in (user.folder / "a.html").read_text(encoding="utf-8")
     assert "[book]" in user.run("lupi", "book", succeeds=False)
     user.run("pip", "install", f"lupi[book] @ {url}")

@@ -30,6 +30,7 @@ SLOW = (
     "causal-direction",
     "weighted-svm",
     "audit-errors",
+    "audit-decisions",
     "natural-tables",
 )
 

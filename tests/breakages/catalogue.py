@@ -199,6 +199,13 @@ GUARDS: dict[Guard, list[str]] = {
         "leak-z-to-copy-of-x",
         "negate-the-log-likelihood",
     ],
+    Recheck("audit-decisions"): [
+        "misalign-the-split-target",
+        "ignore-that-folds-overlap",
+        "leak-z-to-shuffled",
+        "leak-z-to-copy-of-x",
+        "lower-the-audits-auc",
+    ],
     Recheck("audit-coverage"): [
         "count-folds-and-not-groups",
         "count-a-split-twice",

@@ -6,12 +6,11 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
 
-from lupi.evaluation.evidence import Interval
 from lupi.methods.registry import METHODS
 from lupi.replication.book import plots
 from lupi.replication.book.own_run import OwnRun
+from lupi.replication.book.pages.decisions import OWN_RUN, share
 from lupi.replication.book.text import table
 
 CASES = {
@@ -58,12 +57,6 @@ EVIDENCE = {
 PLAIN, GREY, BLUE = "plain interval", "#777777", "#0072B2"
 
 
-def share(events: Any) -> Interval:
-    """Return the share of these that happened, with its exact 95% interval."""
-    found, total = int(np.sum(events)), len(events)
-    return Interval(found / total, *binomtest(found, total).proportion_ci())
-
-
 def evidence(results: pd.DataFrame) -> pd.DataFrame:
     """Give each method of each case a panel, whose arms are the numbers behind its verdict."""
     # The settings can change the number of unlabelled rows, and spoil the real z.
@@ -93,6 +86,7 @@ _miss_rates = partial(
     summary=share,
 )
 OWN_RUNS = [
+    OWN_RUN,
     OwnRun(
         study="audit-errors",
         small={
