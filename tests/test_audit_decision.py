@@ -12,8 +12,13 @@ from scipy.stats import norm
 import lupi
 from lupi.auditing import decision
 from lupi.auditing import folds as folds_module
+from lupi.auditing.advice import advice, headline
 from lupi.auditing.decision import GUARDS, TWIN, WITH_Z, Decision
+from lupi.auditing.outlook import Outlook
+from lupi.auditing.plan import choose_plan
+from lupi.auditing.problem import read_problem
 from lupi.auditing.rule import SKIP, TOLERANCE, UNDECIDED, USE, Rule
+from lupi.auditing.scoring import FoldScorer
 from lupi.evaluation.evidence import Overlap
 from lupi.evaluation.gains import PairedScores
 from lupi.evaluation.placebos import NONE, Arm
@@ -86,6 +91,22 @@ def test_the_gain_is_discounted_and_its_interval_keeps_its_width():
     assert (discounted.mean, discounted.low) == pytest.approx((1.6, 1.6 - half), rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("gain", "start", "weight"),
+    [
+        (3, "Worth it", "in place of"),
+        (-3, "Not worth it", "ends below 1,"),
+        (0.99, "Probably not worth it", "could still be above 1,"),
+    ],
+)
+def test_the_words_claim_no_more_than_the_interval_shows(gain, start, weight):
+    problem = read_problem(*world(120, 800), task="auto", groups=None, time=None, seed=0)
+    found = decided(gain, linear=-9, placebo=-9)
+    told = advice(problem, "R²", found, Outlook(None, None, None))
+    result = {"decision": found.choice, "advice": told, "setup": {"z": ["stage"], "margin": 1}}
+    assert headline(result).startswith(start) and weight in told["reason"]
+
+
 def test_a_z_that_pays_is_used_and_its_model_is_better_on_new_rows(paying):
     x, y, z = world(120, 800)
     fresh_x, fresh_y, _ = (part[800:] for part in world(3000, 3000))
@@ -127,9 +148,9 @@ def test_too_few_rows_are_undecided_and_are_told_how_many_to_add():
 
 @pytest.mark.usefixtures("few_trees")
 def test_a_table_with_no_unlabelled_rows_hears_what_some_could_bring(paying):
-    advice = audited(*world(400, 400)).advice
-    assert advice["gain_from_unlabelled"]["mean"] > 0.03 > advice["gain"]
-    assert "Some 1,200 such rows" in advice["next_step"]
+    told = audited(*world(400, 400)).advice
+    assert told["gain_from_unlabelled"]["mean"] > 0.03 > told["gain"]
+    assert "Some 1,200 such rows" in told["next_step"]
     assert paying.advice["gain_from_unlabelled"] is None
 
 
@@ -142,6 +163,33 @@ def test_one_of_two_like_columns_is_kept_and_a_useless_one_is_not():
     assert found.loc[["stage", "again"], "keep"].sum() == 1 and not found.loc["noise", "keep"]
     assert found.loc["stage", "alone"] > 0.03 > found.loc["noise", "alone"]
     assert "can be dropped" in str(result)
+
+
+@pytest.mark.usefixtures("few_trees")
+def test_no_column_is_kept_once_z_is_skipped():
+    result = audited(*world(120, 800), z_columns=True, margin=10)
+    assert result.decision == SKIP and not result.z_columns["keep"].any()
+
+
+@pytest.mark.parametrize(
+    ("z", "listed"), [([*"abcde"], "a, b, c, d and e."), (3 * [70 * "a"], "a and 2 more columns.")]
+)
+def test_the_headline_names_as_many_columns_as_a_phone_can_show(z, listed):
+    told = {"decision": USE, "advice": {"low": 1, "high": 2}, "setup": {"z": z, "margin": 1}}
+    assert headline(told).endswith(listed)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_an_svm_gets_probabilities_that_are_about_right(classes):
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(5300, classes))).add_prefix("x")
+    y = pd.Series(np.array([*"cba"])[(2 * x + rng.gumbel(size=x.shape)).to_numpy().argmax(axis=1)])
+    problem = read_problem(x[:300], y[:300], x[:300] ** 2, "auto", None, None, 0)
+    plan, _ = choose_plan(problem, ["margin-transfer"], None, None, tune=False)
+    model = FoldScorer(problem, plan, 0, 1, False).deployed(Arm("margin-transfer", NONE), "")
+    chances, predicted = model.predict_proba(x[300:]), model.predict(x[300:])
+    assert (model.classes_[chances.argmax(axis=1)] == predicted).all()
+    assert chances.max(axis=1).mean() == pytest.approx((predicted == y[300:]).mean(), abs=0.05)
 
 
 @pytest.mark.usefixtures("few_trees")

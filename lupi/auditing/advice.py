@@ -14,7 +14,7 @@ from lupi.evaluation.evidence import typeset
 from lupi.evaluation.gains import digits
 from lupi.evaluation.placebos import NONE
 
-MAX_NAMED = 4
+HEADLINE_LETTERS = 60  # for the names of z's columns
 
 
 def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) 
         _gain(metric, decision),
         _in_units(problem, metric, decision),
         _weight(decision),
-        _worth(problem, outlook),
+        _worth(problem, decision, outlook),
     ]
     steps = [_step(problem, decision, outlook), _more_rows(problem, decision, outlook)]
     return {
@@ -40,13 +40,15 @@ def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) 
 
 
 def headline(result: dict[str, Any]) -> str:
-    z, named = result["setup"]["z"], MAX_NAMED - 1
-    *first, last = z if len(z) <= MAX_NAMED else [*z[:named], f"{len(z) - named} more columns"]
+    z = result["setup"]["z"]
+    named = max(1, sum(np.cumsum([len(name) + 2 for name in z]) <= HEADLINE_LETTERS))
+    *first, last = z if len(z) <= named + 1 else [*z[:named], f"{len(z) - named} more columns"]
     listed = f"{', '.join(first)} and {last}" if first else last
     worth = "Worth" if result["advice"]["low"] > 0 else "Probably worth"
+    is_open = result["advice"]["high"] > result["setup"]["margin"]
     return {
         USE: f"{worth} it: train with {listed}.",
-        SKIP: f"Not worth it: train without {listed}.",
+        SKIP: f"{'Probably not' if is_open else 'Not'} worth it: train without {listed}.",
         UNDECIDED: f"These rows cannot tell whether to train with {listed}.",
     }[result["decision"]]
 
@@ -90,14 +92,17 @@ def _weight(decision: Decision) -> str:
         return "On every fold, z told too little about the target to be used at all."
     if decision.choice == UNDECIDED:
         return f"These rows leave open whether it is above {least}."
-    return f"It is unlikely to be much above {least}."
+    if decision.gain.high > decision.rule.margin:
+        return f"It could still be above {least}, but skipping z is the better bet."
+    return f"The interval ends below {least}."
 
 
-def _worth(problem: Problem, outlook: Outlook) -> str:
-    if (worth := outlook.worth_in_labels) is None:
+def _worth(problem: Problem, decision: Decision, outlook: Outlook) -> str:
+    if decision.choice == SKIP or decision.gain.mean <= 0:
         return ""
-    if worth >= 0.95 * MAX_WORTH * len(problem.labelled):
-        return "More labels alone would hardly gain as much."
+    worth = outlook.worth_in_labels
+    if worth is None or worth >= 0.95 * MAX_WORTH * len(problem.labelled):
+        return "Labels added too little in a trial to say how many would gain as much without z."
     return f"To gain as much without z would take roughly {worth:,} more labelled rows."
 
 
@@ -105,7 +110,7 @@ def _step(problem: Problem, decision: Decision, outlook: Outlook) -> str:
     if decision.choice == USE:
         return "Use the audit's model, and keep recording these columns for training only."
     if decision.choice == SKIP:
-        return "Use the audit's model. On rows like these, the columns are not worth their cost."
+        return "Use the audit's model. On rows like these, the columns are unlikely to pay."
     if outlook.labels_to_settle is None:
         return "Use the audit's model. No likely number of labels would settle it."
     new = " from new groups" if problem.data.groups is not None else ""

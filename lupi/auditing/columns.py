@@ -108,7 +108,8 @@ def described(column: pd.Series, given: pd.Series) -> str:
         commonest = labels.sort_values(ascending=False, kind="stable").index[:4]
         firsts = (given.iloc[int((column == label).argmax())] for label in commonest)
         shown = ", ".join(spelled(cell).strip()[:30] for cell in firsts)
-        return f"{len(labels):,} labels: {shown}{', …' * (len(labels) > 4)}{gaps}"
+        count = "1 label" if len(labels) == 1 else f"{len(labels):,} labels"
+        return f"{count}: {shown}{', …' * (len(labels) > 4)}{gaps}"
     if column.dtype.kind == "M":
         first, last = (str(date)[:16].removesuffix(" 00:00") for date in (known.min(), known.max()))
         return f"dates from {first} to {last}{gaps}"

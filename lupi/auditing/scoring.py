@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from lupi.auditing.models import Deployed
 from lupi.auditing.names import label
 from lupi.auditing.plan import is_the_callers
+from lupi.auditing.probabilities import with_probabilities
 from lupi.auditing.problem import Problem
 from lupi.datasets.dataset import Dataset
 from lupi.encoding import column_encoder
@@ -20,6 +21,7 @@ from lupi.evaluation.parallel import in_parallel
 from lupi.evaluation.placebos import PLACEBOS, Arm
 from lupi.evaluation.plan import Plan
 from lupi.evaluation.splits import Fold
+from lupi.methods.base_svm import BaseSVM
 from lupi.seeds import stream
 
 Change = Callable[[Problem], Problem]
@@ -118,4 +120,7 @@ def _score_fold(trainings: tuple[Training, Training], arms: list[Arm]) -> dict[A
 def _fit_quietly(training: Training, arm: Arm) -> tuple[object, object]:
     """Return the model and its encoder. Its warnings on the folds are already in the notes."""
     with warnings.catch_warnings(action="ignore"):
-        return training.fit(arm), training.x_encoder
+        model = training.fit(arm)
+        if isinstance(model, BaseSVM):
+            model = with_probabilities(model, training, arm)
+    return model, training.x_encoder

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lupi.auditing.decision import TWIN, WITH_Z, Decision
 from lupi.auditing.problem import Problem
+from lupi.auditing.rule import SKIP
 from lupi.auditing.scoring import FoldScorer
 
 # What all the dropped columns together may lose, in margins.
@@ -29,8 +30,9 @@ def z_columns(scorer: FoldScorer, decision: Decision) -> pd.DataFrame:
         return known[tuple(kept)]
 
     alone = {n: decision.expected(scored([n], f"{n} alone") - scores[TWIN])[0] for n in names}
-    weakest_first, kept = sorted(names, key=lambda name: alone[name].mean), names
-    for name in weakest_first:
+    weakest_first = sorted(names, key=lambda name: alone[name].mean)
+    kept = [] if decision.choice == SKIP else names
+    for name in weakest_first if kept else ():
         rest = [other for other in kept if other != name]
         loss = decision.expected(scores[WITH_Z] - scored(rest, f"without {name}"))[0].mean
         kept = rest if loss <= MAX_LOSS * decision.rule.unit else kept
