@@ -2,7 +2,7 @@
 
 The audit's time is that of the whole command, from a CSV file to the report and the saved model.
 Its memory is the peak sum over its processes, with shared pages counted once (PSS, on Linux) and
-once for each (RSS).
+once for each (RSS). Times are medians.
 """
 
 import json
@@ -10,9 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeit
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +23,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from lupi.arrays import Array
 from lupi.datasets import large_tables
 from lupi.datasets.files import fetch
+
+RUNS = 3
 
 
 def generated() -> pd.DataFrame:
@@ -60,10 +60,10 @@ def timed(table: Path, flags: list[str]) -> tuple[float, Array, dict[str, Any]]:
 
 
 def boosting_seconds(x: pd.DataFrame, y: pd.Series, folds: int) -> float:
-    """Return the median of three runs, since the ratio is only as steady as this."""
     cv = RepeatedStratifiedKFold(n_splits=5, n_repeats=folds // 5, random_state=0)
-    run = partial(cross_val_score, HistGradientBoostingClassifier(), x, y, cv=cv, scoring="roc_auc")
-    return float(np.median(timeit.repeat(run, number=1, repeat=3)))
+    start = time.perf_counter()
+    cross_val_score(HistGradientBoostingClassifier(), x, y, cv=cv, scoring="roc_auc")
+    return time.perf_counter() - start
 
 
 def measure(name: str, rows: pd.DataFrame, target: str, privileged: list[str]) -> None:
@@ -71,9 +71,12 @@ def measure(name: str, rows: pd.DataFrame, target: str, privileged: list[str]) -
         rows.to_csv(table := Path(folder, "table.csv"), index=False)
         for kind, flags in {"quick": ["--quick"], "default": []}.items():
             flags += ["--target", target, "--privileged", ",".join(privileged)]
-            ours, peak, result = timed(table, flags)
-            folds = result["setup"]["folds"]
-            plain = boosting_seconds(rows.drop(columns=[target, *privileged]), rows[target], folds)
+            x, runs = rows.drop(columns=[target, *privileged]), []
+            for _ in range(RUNS):  # in turn, so that a slow spell of the machine falls on both
+                seconds, peak, result = timed(table, flags)
+                folds = result["setup"]["folds"]
+                runs.append([seconds, boosting_seconds(x, rows[target], folds), *peak])
+            (ours, plain), peak = np.median(runs, axis=0)[:2], np.max(runs, axis=0)[2:]
             print(
                 f"{name:10}{kind:8}{len(rows):8,}{folds:6}{ours:6.1f} s{plain:7.1f} s"
                 f"{ours / plain:6.1f}{peak[0]:6.2f} GB{peak[1]:6.2f} GB  {result['decision']}",

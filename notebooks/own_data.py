@@ -55,7 +55,7 @@ chapter.show_own_runs()
 # %% [markdown]
 # ## A decision
 #
-# Our example is [the breast cancer table](when_it_helps.ipynb). Its $x$ says how much ten measurements vary among a tumour's cells, and for $z$ we take the worst values of two of them.
+# Our example is [the breast cancer table](when_it_helps.ipynb). Its $x$ says how much ten measurements vary among a tumour's cells, and for $z$ we take the worst values of two of them. We chose it as a case where $z$ pays.
 # We hide nine diagnoses in ten, which leaves 57, since [z pays mostly where many rows have it and no label](natural_tables.ipynb). With `quick=True`, the audit makes the decision and nothing else.
 
 # %%
@@ -165,7 +165,85 @@ print(
 )
 
 # %% [markdown]
-# @@STUDY
+# ## How often is the decision right?
+#
+# One bet that paid shows little. So we audit several hundred tables whose truth we know. Each has 300 or 1,000 labels, and either no unlabelled rows or up to 2,000.
+# They come from 23 **tasks**. Eight are [natural tables](natural_tables.ipynb), from which we draw rows. In the other 15 we generate the rows: $x$ sets three hidden quantities, $z$ is those plus noise, and $y$ mostly follows from $z$.
+# Between them the tasks have several classes, missing values, categories, groups and time order.
+#
+# Each task is audited with its real $z$, and with two useless ones: $z$ shuffled, and three random sums of the columns of $x$. We leave out a constant and a plain copy of $x$, since the audit could not raise an alarm on its own placebos.
+#
+# For the truth, we keep up to 5,000 **fresh rows** from the audit. They are of other groups than its rows, or later in time. We fit the estimator and each ordinary model to the whole table, and score them on the fresh rows.
+#
+# - The **true gain** is the estimator's score there, less that of the best ordinary model. We call it **large** from 3 points.
+# - The **regret** is how far the model that the audit returned falls below the best of them all.
+#
+# We set the targets below first. Then we designed the rule on other draws from 13 of the tasks. The other ten were **kept aside** until the rule was fixed, and it has not changed since.
+# Large gains are rare, so we drew more tables with the real $z$ and unlabelled rows, where they occur.
+
+# %% tags=["remove-input"]
+tables = decisions.judged(decided)
+Markdown(f"""
+Of {len(decided)} tables, the audit refused {len(decided) - len(tables)}, where a class had too few rows. The rest give these rates, with 95% intervals in brackets.
+
+{decisions.target_table(tables)}
+""")
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain that the audit expected against the true gain, with one mark for each table that has its real z. The mark's shape is the decision. On the solid line the two gains agree, and right of the dotted line the true gain is large. Gains beyond −6 and +12 points are drawn at the edge. A mark's own interval is left out, and is several points wide."}, "image": {"alt": "Two scatter plots. On generated tables the marks follow the diagonal, with use_z at upper right and skip_z near zero. On natural tables most true gains are near zero, the marks scatter widely, and many are undecided."}}
+decisions.draw_decisions(tables)
+
+# %% tags=["remove-input"]
+with_real_z, useless_z = tables[~tables["useless"]], tables[tables["useless"]]
+used = with_real_z["decision"] == "use_z"
+true_gain, natural = with_real_z["true_gain"], with_real_z["natural"]
+heeded = useless_z[useless_z["true_over_twin"] != 0]
+regret = 100 * tables.groupby("natural")["regret"].mean()
+by_decision = 100 * tables.groupby("decision")["regret"].mean()
+count = decisions.out_of
+Markdown(f"""
+**A useless $z$ is skipped.** That is the easy part, since the estimator often ignores such a $z$ altogether. But on the {len(heeded)} tables where it did not, the audit never said `use_z` either.
+
+**A real $z$ with a small gain is harder.** Where its true gain was below the margin, the audit said `use_z` on {count(used[true_gain < 0.01])} tables. Where it was 0 or less, it said so on {count(used[true_gain <= 0])}.
+In all, it left {count(with_real_z["decision"] == "undecided")} tables with a real $z$ undecided.
+
+**A large gain is used four times in five,** which falls just short of the target, and the others are left undecided. That rate rests on generated tables, where it is {count(used[with_real_z["large"] & ~natural])}.
+Large gains were rare on natural tables, and there the audit used only {count(used[with_real_z["large"] & natural])}.
+
+**The model misses its target.** Its regret is {regret[False]:.1f} points on generated tables, but {regret[True]:.1f} on natural ones. On {(tables["regret"] == 0).mean():.0%} of all tables it is the best candidate, and after `use_z` its regret is {by_decision["use_z"]:.1f}.
+But where $x$ predicts $y$ poorly, a worse model can win the folds by luck, and under a drift the best model so far need not stay the best. The worst case, {100 * tables["regret"].max():.0f} points, is on the bank's calls, which are in time order.
+
+Last, does the 95% interval hold the true gain? Our target is {decisions.LEAST_COVERAGE:.0%} in each kind of table. A natural table can be of several kinds.
+
+{decisions.coverage_table(tables)}
+
+Every kind meets it, though on so few tables that most of the brackets reach below it. The intervals err on the safe side, and they are wide. With a real $z$ and 300 labels, the median one spans
+{100 * (with_real_z["high"] - with_real_z["low"])[with_real_z["labels"] == 300].median():.0f} points.
+""")
+
+# %% tags=["remove-input"]
+trial, brought = decisions.forecast(tables)
+Markdown(f"""
+If your table has few unlabelled rows, the report says what some could bring. It finds out by hiding three quarters of your labels. That trial overstates, since it also takes labels away.
+With 300 labels it showed {trial[300]:.1f} points over the twin on average, where unlabelled rows truly gave {brought[300]:.1f}. With 1,000 labels it showed {trial[1000]:.1f}, where they gave {brought[1000]:.1f}.
+We have not tested the report's other two forecasts, of what a gain is worth in labels and of how many labels would settle an `undecided`. Take them as rough guides.
+""")
+
+# %% [markdown]
+# ### How long it takes
+#
+# As a yardstick, we take what you might do without the audit: cross-validate one boosted model on $x$, on as many folds. `python benchmarks/audit.py` times that beside the whole command, from a CSV file to the report
+# and the saved model. We aimed for at most 3 times the yardstick with `--quick`, in 1 GB, and 6 times for the default audit, which the next section describes.
+#
+# | Table | Audit | Seconds | Yardstick | Ratio | GB |
+# | --- | --- | --- | --- | --- | --- |
+# | generated | quick | 8.4 | 2.9 | 2.9 | 0.54 |
+# | generated | default | 27.9 | 3.3 | 8.4, **missed** | 0.99 |
+# | Heart | quick | 24.1 | 8.2 | 2.9 | 0.94 |
+# | Heart | default | 39.7 | 9.0 | 4.4 | 1.36 |
+#
+# Times are medians of three runs on two cores of a 2.6 GHz Xeon. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits 32 models to each fold, and spends about half
+# of its work on two methods, SVM+ and TRAM. [Heart Disease](real_data.ipynb) has 253,680 rows. Its audits are so quick only because they stop after [a first look](../book/audit.md#the-decision) at 15,000 of the labels, where $z$ shows no gain.
+# A large table on which $z$ does show one takes several times longer.
 
 # %% [markdown]
 # ## The verdict on five methods
@@ -199,12 +277,14 @@ real
 # are the gains of its placebos. The grey band is the margin.
 # The table adds each method's gain over its **closest placebo**, the one that it is least sure to beat. For `transfer`, both intervals in a method's row must lie above zero. Here that is so for SVM+.
 #
-# The first question is whether a model that could keep $z$ at prediction would do better. The third is whether a method beats the best
-# ordinary model in this part of the report, and not just its own twin. It takes the method with the highest score, which need not be one that showed transfer.
-# Both answers lean toward yes, but 200 rows cannot settle them.
-# So transfer can be clear while the first answer is not, and that is why the audit tests for transfer whatever the first answer is.
+# The first question is whether a model that could keep $z$ at prediction would do better. Its interval starts at about zero, although we know that this $z$ all but gives $y$ away.
+# So transfer can be clearer than the first answer, and that is why the audit tests for transfer whatever the first answer is.
 #
-# The methods have no part in the decision. But one that shows transfer becomes a candidate for `real.model`.
+# The third question is whether a method beats the best
+# ordinary model in this part of the report, and not just its own twin. It takes the method with the highest score, which need not be one that showed transfer.
+# The answer leans toward yes, but 200 rows cannot settle it.
+#
+# The methods have no part in the decision. But one that shows transfer becomes a candidate for `real.model`. A high score alone is not enough, since the highest of five is often the luckiest.
 #
 # ## A case that only seems to
 #
@@ -454,6 +534,7 @@ lupi.audit(regular, table[target], privileged=table[privileged], quick=True)
 # ## What to take away
 #
 # - A decision needs less evidence than a proof. `use_z` says that $z$ is the better bet, and only an interval above zero says more.
+# - The decision seldom takes up a useless $z$, or skips a large gain. On natural tables of this size, expect `undecided` often, and a model that may be a point or so below the best.
 # - A gain over the twin is not yet transfer. The method must beat its placebos too.
 # - Transfer is not yet a reason to deploy. The method must also beat the best ordinary model.
 # - Decide on $z$, the score and the random seed before you run the audit. Its intervals allow for the several methods that it tries. They do not allow for your trying
@@ -537,13 +618,16 @@ print(f"largest difference on new rows: {shrink_gap:.0e}")
 assert choice == tumours.decision == "use_z" and tumours.advice["low"] < 0
 assert abs(expected_gain - tumours.advice["gain"]) < 1e-9
 assert on_hidden[0] > on_hidden[1] + 0.01
+assert decisions.targets(tables)["met"].tolist() == [True, True, False, True, False]
+assert used[with_real_z["large"]].mean() > 0.78 and regret[False] < 0.5 < regret[True]
+assert "missed" not in decisions.coverage_table(tables) and (trial > brought).all()
+assert "use_z" not in set(heeded["decision"])
+assert tables.loc[tables["regret"].idxmax(), "task"] == "bank"
 assert real.verdict == "transfer" and seeming.verdict == "method_effect"
 assert real.table.loc["svm-plus", "verdict"] == "transfer"
-assert [answer.startswith("Not clearly") for answer in real.answers.values()] == [
-    True,
-    False,
-    True,
-]
+first, second, third = real.answers.values()
+assert "0.00" in first.split("[")[1].split(",")[0]
+assert second.startswith("Yes") and third.startswith("Not clearly")
 means = seeming.scores.groupby(["model", "given"])["score"].mean()
 assert means["linear model", "x"] > means["distillation-z"].max()
 shares = counts.div(counts.sum(axis=1), axis=0)

@@ -45,7 +45,7 @@ class AuditResult:
     model : estimator
         The best of the ordinary models, of the Privileged estimator unless the decision is
         "skip_z", and of the methods that showed transfer, fitted to all rows that the audit used.
-        Print it to see which. Its `predict` takes the columns of X; an SVM has no `predict_proba`.
+        Print it to see which. Its `predict` takes the columns of X.
         Its score on the folds is a little optimistic, since the same folds chose it.
     notes : list of str
         What was left out or subsampled, and any doubts.

@@ -30,7 +30,7 @@ from lupi.seeds import stream
 Given = Literal["real-z", "shuffled-z", "z-from-x"]
 REAL_Z, SHUFFLED_Z, Z_FROM_X = get_args(Given)
 REFUSED = "refused"
-# An early stretch of `bank` may have hardly any sales.
+# A draw may have hardly any rows of a rare class.
 TOO_FEW = ("usable folds", "too few rows", "only one class")
 ADVICE = ("gain", "low", "high", "worth_in_labels", "labels_to_settle")
 FEW_LABELS = 300

@@ -38,7 +38,11 @@ def share(events: Any) -> Interval:
 def counted(events: Any) -> str:
     rate = share(events)
     bounds = f"{100 * rate.low:.0f}–{100 * rate.high:.0f}"
-    return f"{rate.mean:.0%} ({bounds}), {np.sum(events)} of {len(events)}"
+    return f"{rate.mean:.1%} ({bounds}), {out_of(events)}"
+
+
+def out_of(events: Any) -> str:
+    return f"{np.sum(events)} of {len(events)}"
 
 
 def judged(record: pd.DataFrame) -> pd.DataFrame:
@@ -95,6 +99,13 @@ def coverage_table(rows: pd.DataFrame) -> str:
         {"Tables": kind, "Real z": cell(kind, False), "Useless z": cell(kind, True)}
         for kind in KINDS
     )
+
+
+def forecast(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Return by labels, in points over the twin, what unlabelled rows were to bring and did."""
+    real = rows[~rows["useless"]].fillna({"gain_from_unlabelled": 0})
+    without, given = (part.groupby("labels") for _, part in real.groupby(real["unlabelled"] > 0))
+    return 100 * without["gain_from_unlabelled"].mean(), 100 * given["true_over_twin"].mean()
 
 
 def draw_decisions(rows: pd.DataFrame) -> None:
