@@ -72,9 +72,12 @@ tumours
 
 # %% [markdown]
 # The dot is the gain to expect, and the bar is its interval. The green part begins at the **margin**, the gain that would just repay the cost of $z$. It is one point unless you say otherwise.
-# The table under the text is there because we asked for `z_columns`. It tries each column of $z$ alone, and says which can be dropped with little loss.
+# The table under the text is there because we asked for `z_columns`. It tries each column of $z$ alone, and says which can be dropped with little loss. Its gains are over the twin, which we meet next.
 #
-# The decision rests on one comparison, which is named in advance. On one side is `PrivilegedClassifier`, [the split target](natural_tables.ipynb) of the benchmark. On the other is the best **ordinary model**, one that never sees $z$.
+# The decision rests on one comparison, which is named in advance. On one side is the **Privileged estimator**, here `PrivilegedClassifier`, which the benchmark calls [the split target](natural_tables.ipynb).
+# Its teacher predicts $y$ from $z$. One model of $x$ learns the teacher's answers, on unlabelled rows too, and a second learns what those leave of $y$.
+#
+# On the other side is the best **ordinary model**, one that never sees $z$.
 # That may be a linear model, gradient boosting, or the estimator's **twin**, which is the same estimator trained without $z$. Earlier chapters call the twin no-PI.
 #
 # ### The gain and its interval
@@ -97,7 +100,11 @@ tumours
 # Here $t_{k-1}$ is a quantile of Student's distribution (the 97.5% one for a 95% interval), and $n_{\text{test}}$ and $n_{\text{train}}$ count the rows on which one fold tests and trains. Their ratio is the correction, and with five folds it is $1/4$.
 # It does not shrink with $k$: no number of repeats makes up for few rows. The square root is the gain's **standard error**.
 #
-# One more allowance is needed. A fold trains on four fifths of the labels, and the final model on all of them. The gain from $z$ shrinks as labels are added, roughly in inverse proportion, so we expect only four fifths of $\bar d$.
+# We make two more allowances. First, a fold trains on four fifths of the labels, and the final model on all of them. The gain from $z$ shrinks as labels are added. We take it to do so in inverse proportion, which the study below
+# roughly bears out, and so expect four fifths of $\bar d$. To be safe, we leave the standard error as it is.
+#
+# Second, the ordinary model that won the folds may not truly be the best. So the report makes an interval against each ordinary model, and shows the lowest of the lower ends and the lowest of the upper ends. That is why its interval can be lopsided.
+# The rule below uses only the standard error against the winner.
 #
 # ### The rule
 #
@@ -109,7 +116,7 @@ tumours
 # We do not know $g$. So we take it to be normally distributed, around the expected gain and with the standard error for its spread, and average each loss over that distribution. Using $z$ then has the smaller
 # **expected loss** exactly when the expected gain is above the margin. The audit makes the better choice if it can bear that choice's expected loss, and otherwise says `undecided`.
 #
-# How much can it bear? For `use_z`, one margin, an amount that you have called too small to matter. For `skip_z`, only a quarter of that, since skipping is final: once $z$ is no longer collected, no later audit can
+# How much can it bear? For `use_z`, one margin, which is what you would lose by paying for a $z$ that does nothing. For `skip_z`, only a quarter of that, since skipping is final: once $z$ is no longer collected, no later audit can
 # put the mistake right. These two limits are our judgement, and not a theorem. Here is the rule, applied to the folds' scores from the audit above.
 
 # %%
@@ -142,10 +149,13 @@ for name, amount in loss.items():
     print(f"expected loss of {name}: {100 * amount:.1f} points")
 
 # %% [markdown]
-# The audit adds two guards. It also puts the rule to the gain over the twin, and skips $z$ if that says so. This is what rules out a useless $z$: the estimator then ignores it and equals its twin, so the
-# differences are 0 on every fold, however noisy the scores. And before it says `use_z`, it trains the estimator with two **placebos**, stand-ins that tell nothing new: $z$ shuffled among the rows, and a copy of $x$. The real $z$ must beat those by the margin too.
+# The audit adds three guards.
 #
-# `tumours.model` is the best model by these scores, refitted to all rows, and it needs only $x$. Since we hid the other 512 diagnoses ourselves, we can see whether the bet paid.
+# - It also puts the rule to the gain over the twin, and skips $z$ if that says so. The estimator often ignores a useless $z$ and equals its twin. The differences are then 0, however noisy the scores.
+# - Before it says `use_z`, it trains the estimator with two **placebos**, stand-ins that tell nothing new: $z$ shuffled among the rows, and a copy of $x$. If one scores above the ordinary models, the rule is put to the gain over that placebo.
+# - It never says `skip_z` on fewer than 100 tested rows, as the report's last note warns.
+#
+# `tumours.model` is the best model by these scores, refitted to all rows, and it needs only $x$. Since we hid the other 512 diagnoses ourselves, we can score it on those, beside its twin.
 
 # %%
 import warnings
@@ -171,14 +181,16 @@ print(
 # They come from 23 **tasks**. Eight are [natural tables](natural_tables.ipynb), from which we draw rows. In the other 15 we generate the rows: $x$ sets three hidden quantities, $z$ is those plus noise, and $y$ mostly follows from $z$.
 # Between them the tasks have several classes, missing values, categories, groups and time order.
 #
-# Each task is audited with its real $z$, and with two useless ones: $z$ shuffled, and three random sums of the columns of $x$. We leave out a constant and a plain copy of $x$, since the audit could not raise an alarm on its own placebos.
+# Each task is audited with its real $z$, and with two useless ones: $z$ shuffled, and three random sums of the columns of $x$. We leave out a constant, which gives exactly the twin, and a plain copy of $x$, which is exactly a placebo. Neither could raise a false alarm.
+# A shuffled $z$ could, by luck, since the audit's placebo is another shuffle.
 #
-# For the truth, we keep up to 5,000 **fresh rows** from the audit. They are of other groups than its rows, or later in time. We fit the estimator and each ordinary model to the whole table, and score them on the fresh rows.
+# For the truth, we keep up to 5,000 **fresh rows** from the audit. Where a task has groups or time order, they are of other groups, or later. We fit the estimator and each ordinary model to the whole table, and score them on the fresh rows.
 #
 # - The **true gain** is the estimator's score there, less that of the best ordinary model. We call it **large** from 3 points.
 # - The **regret** is how far the model that the audit returned falls below the best of them all.
 #
 # We set the targets below first. Then we designed the rule on other draws from 13 of the tasks. The other ten were **kept aside** until the rule was fixed, and it has not changed since.
+# Seven of those ten come from the same generator as before, with curved relations in place of straight ones, and they hold all but one of the ten's large gains.
 # Large gains are rare, so we drew more tables with the real $z$ and unlabelled rows, where they occur.
 
 # %% tags=["remove-input"]
@@ -194,7 +206,8 @@ decisions.draw_decisions(tables)
 
 # %% tags=["remove-input"]
 with_real_z, useless_z = tables[~tables["useless"]], tables[tables["useless"]]
-used = with_real_z["decision"] == "use_z"
+used, undecided = (with_real_z["decision"] == it for it in ("use_z", "undecided"))
+width = 100 * (with_real_z["high"] - with_real_z["low"])
 true_gain, natural = with_real_z["true_gain"], with_real_z["natural"]
 heeded = useless_z[useless_z["true_over_twin"] != 0]
 regret = 100 * tables.groupby("natural")["regret"].mean()
@@ -204,27 +217,27 @@ Markdown(f"""
 **A useless $z$ is skipped.** That is the easy part, since the estimator often ignores such a $z$ altogether. But on the {len(heeded)} tables where it did not, the audit never said `use_z` either.
 
 **A real $z$ with a small gain is harder.** Where its true gain was below the margin, the audit said `use_z` on {count(used[true_gain < 0.01])} tables. Where it was 0 or less, it said so on {count(used[true_gain <= 0])}.
-In all, it left {count(with_real_z["decision"] == "undecided")} tables with a real $z$ undecided.
+In all, it left {count(undecided)} tables with a real $z$ undecided, and {count(undecided[natural])} natural ones.
 
 **A large gain is used four times in five,** which falls just short of the target, and the others are left undecided. That rate rests on generated tables, where it is {count(used[with_real_z["large"] & ~natural])}.
 Large gains were rare on natural tables, and there the audit used only {count(used[with_real_z["large"] & natural])}.
 
 **The model misses its target.** Its regret is {regret[False]:.1f} points on generated tables, but {regret[True]:.1f} on natural ones. On {(tables["regret"] == 0).mean():.0%} of all tables it is the best candidate, and after `use_z` its regret is {by_decision["use_z"]:.1f}.
-But where $x$ predicts $y$ poorly, a worse model can win the folds by luck, and under a drift the best model so far need not stay the best. The worst case, {100 * tables["regret"].max():.0f} points, is on the bank's calls, which are in time order.
+But where $x$ predicts $y$ poorly, a worse model can win the folds by luck, and where the data changes with time, the best model so far need not stay the best. The worst case, {100 * tables["regret"].max():.0f} points, is on the bank's calls, which are in time order.
 
 Last, does the 95% interval hold the true gain? Our target is {decisions.LEAST_COVERAGE:.0%} in each kind of table. A natural table can be of several kinds.
 
 {decisions.coverage_table(tables)}
 
 Every kind meets it, though on so few tables that most of the brackets reach below it. The intervals err on the safe side, and they are wide. With a real $z$ and 300 labels, the median one spans
-{100 * (with_real_z["high"] - with_real_z["low"])[with_real_z["labels"] == 300].median():.0f} points.
+{width[with_real_z["labels"] == 300].median():.0f} points. On the bank's calls it spans {width[with_real_z["task"] == "bank"].median():.0f}, and tells you next to nothing.
 """)
 
 # %% tags=["remove-input"]
 trial, brought = decisions.forecast(tables)
 Markdown(f"""
 If your table has few unlabelled rows, the report says what some could bring. It finds out by hiding three quarters of your labels. That trial overstates, since it also takes labels away.
-With 300 labels it showed {trial[300]:.1f} points over the twin on average, where unlabelled rows truly gave {brought[300]:.1f}. With 1,000 labels it showed {trial[1000]:.1f}, where they gave {brought[1000]:.1f}.
+On average, it showed a gain over the twin of {trial[300]:.1f} points with 300 labels, and {trial[1000]:.1f} with 1,000. On the same tasks' tables that did have unlabelled rows, the whole true gain over the twin was {brought[300]:.1f} and {brought[1000]:.1f}.
 We have not tested the report's other two forecasts, of what a gain is worth in labels and of how many labels would settle an `undecided`. Take them as rough guides.
 """)
 
@@ -236,14 +249,14 @@ We have not tested the report's other two forecasts, of what a gain is worth in 
 #
 # | Table | Audit | Seconds | Yardstick | Ratio | GB |
 # | --- | --- | --- | --- | --- | --- |
-# | generated | quick | 8.4 | 2.9 | 2.9 | 0.54 |
-# | generated | default | 27.9 | 3.3 | 8.4, **missed** | 0.99 |
-# | Heart | quick | 24.1 | 8.2 | 2.9 | 0.94 |
-# | Heart | default | 39.7 | 9.0 | 4.4 | 1.36 |
+# | generated | quick | 10.4 | 4.0 | 2.6 | 0.54 |
+# | generated | default | 30.4 | 4.3 | 7.0, **missed** | 0.99 |
+# | Heart | quick | 26.3 | 11.2 | 2.3 | 0.93 |
+# | Heart | default | 43.2 | 9.7 | 4.5 | 1.40 |
 #
-# Times are medians of three runs on two cores of a 2.6 GHz Xeon. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits 32 models to each fold, and spends about half
+# Times are medians of three runs on two cores of a 2.6 GHz Xeon. The yardstick is unsteady, so a ratio can move by a fifth between runs. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits over 30 models to each fold, and spends about half
 # of its work on two methods, SVM+ and TRAM. [Heart Disease](real_data.ipynb) has 253,680 rows. Its audits are so quick only because they stop after [a first look](../book/audit.md#the-decision) at 15,000 of the labels, where $z$ shows no gain.
-# A large table on which $z$ does show one takes several times longer.
+# A large table on which $z$ does show one goes on to use all its labels, and takes longer. We have not timed one.
 
 # %% [markdown]
 # ## The verdict on five methods
@@ -273,7 +286,7 @@ real = lupi.audit(X, y, privileged=Z)
 real
 
 # %% [markdown]
-# Under the decision, the report now answers three questions, and the second is the test of transfer. Its second figure has a row for each method. The blue dot and bar are the method's gain over its twin, with the interval. The marks under them
+# The decision at the top still speaks of the Privileged estimator. Under it, the report now answers three questions, and the second is the test of transfer. Its second figure has a row for each method. The blue dot and bar are the method's gain over its twin, with the interval. The marks under them
 # are the gains of its placebos. The grey band is the margin.
 # The table adds each method's gain over its **closest placebo**, the one that it is least sure to beat. For `transfer`, both intervals in a method's row must lie above zero. Here that is so for SVM+.
 #
@@ -536,7 +549,7 @@ lupi.audit(regular, table[target], privileged=table[privileged], quick=True)
 # - A decision needs less evidence than a proof. `use_z` says that $z$ is the better bet, and only an interval above zero says more.
 # - The decision seldom takes up a useless $z$, or skips a large gain. On natural tables of this size, expect `undecided` often, and a model that may be a point or so below the best.
 # - A gain over the twin is not yet transfer. The method must beat its placebos too.
-# - Transfer is not yet a reason to deploy. The method must also beat the best ordinary model.
+# - Transfer is not yet a reason to deploy. The method must also score above the best ordinary model.
 # - Decide on $z$, the score and the random seed before you run the audit. Its intervals allow for the several methods that it tries. They do not allow for your trying
 #   several audits and keeping the best.
 #
@@ -621,6 +634,8 @@ assert on_hidden[0] > on_hidden[1] + 0.01
 assert decisions.targets(tables)["met"].tolist() == [True, True, False, True, False]
 assert used[with_real_z["large"]].mean() > 0.78 and regret[False] < 0.5 < regret[True]
 assert "missed" not in decisions.coverage_table(tables) and (trial > brought).all()
+assert (with_real_z["aside"] & with_real_z["large"] & natural).sum() == 1
+assert 2 < brought[300] / brought[1000] < 5
 assert "use_z" not in set(heeded["decision"])
 assert tables.loc[tables["regret"].idxmax(), "task"] == "bank"
 assert real.verdict == "transfer" and seeming.verdict == "method_effect"

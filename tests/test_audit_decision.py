@@ -102,9 +102,15 @@ def test_the_gain_is_discounted_and_its_interval_keeps_its_width():
 def test_the_words_claim_no_more_than_the_interval_shows(gain, start, weight):
     problem = read_problem(*world(120, 800), task="auto", groups=None, time=None, seed=0)
     found = decided(gain, linear=-9, placebo=-9)
-    told = advice(problem, "R²", found, Outlook(None, None, None))
+    told = advice(problem, "R²", found, Outlook(None, None, None), TWIN)
     result = {"decision": found.choice, "advice": told, "setup": {"z": ["stage"], "margin": 1}}
     assert headline(result).startswith(start) and weight in told["reason"]
+
+
+def test_a_skip_says_if_another_method_gains_from_z():
+    problem, model = read_problem(*world(120, 800), "auto", None, None, 0), Arm("tram", "z")
+    told = advice(problem, "R²", decided(-3), Outlook(None, None, None), model)
+    assert "TRAM does gain from them" in told["next_step"]
 
 
 def test_a_z_that_pays_is_used_and_its_model_is_better_on_new_rows(paying):

@@ -12,12 +12,14 @@ from lupi.auditing.problem import Problem
 from lupi.auditing.rule import SKIP, UNDECIDED, USE
 from lupi.evaluation.evidence import typeset
 from lupi.evaluation.gains import digits
-from lupi.evaluation.placebos import NONE
+from lupi.evaluation.placebos import NONE, Arm
 
 HEADLINE_LETTERS = 60  # for the names of z's columns
 
 
-def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) -> dict[str, Any]:
+def advice(
+    problem: Problem, metric: str, decision: Decision, outlook: Outlook, model: Arm
+) -> dict[str, Any]:
     gain, unlabelled = decision.gain, outlook.gain_from_unlabelled
     reason = [
         _gain(metric, decision),
@@ -25,7 +27,7 @@ def advice(problem: Problem, metric: str, decision: Decision, outlook: Outlook) 
         _weight(decision),
         _worth(problem, decision, outlook),
     ]
-    steps = [_step(problem, decision, outlook), _more_rows(problem, decision, outlook)]
+    steps = [_step(problem, decision, outlook, model), _more_rows(problem, decision, outlook)]
     return {
         "reason": " ".join(filter(None, reason)),
         "next_step": " ".join(filter(None, steps)),
@@ -44,10 +46,9 @@ def headline(result: dict[str, Any]) -> str:
     named = max(1, sum(np.cumsum([len(name) + 2 for name in z]) <= HEADLINE_LETTERS))
     *first, last = z if len(z) <= named + 1 else [*z[:named], f"{len(z) - named} more columns"]
     listed = f"{', '.join(first)} and {last}" if first else last
-    worth = "Worth" if result["advice"]["low"] > 0 else "Probably worth"
-    is_open = result["advice"]["high"] > result["setup"]["margin"]
+    is_open = result["advice"]["low"] <= result["setup"]["margin"] < result["advice"]["high"]
     return {
-        USE: f"{worth} it: train with {listed}.",
+        USE: f"{'Probably worth' if is_open else 'Worth'} it: train with {listed}.",
         SKIP: f"{'Probably not' if is_open else 'Not'} worth it: train without {listed}.",
         UNDECIDED: f"These rows cannot tell whether to train with {listed}.",
     }[result["decision"]]
@@ -106,9 +107,14 @@ def _worth(problem: Problem, decision: Decision, outlook: Outlook) -> str:
     return f"To gain as much without z would take roughly {worth:,} more labelled rows."
 
 
-def _step(problem: Problem, decision: Decision, outlook: Outlook) -> str:
+def _step(problem: Problem, decision: Decision, outlook: Outlook, model: Arm) -> str:
     if decision.choice == USE:
         return "Use the audit's model, and keep recording these columns for training only."
+    if decision.choice == SKIP and model.given != NONE:
+        return (
+            "Read the verdict before you drop these columns. The decision speaks of the Privileged "
+            f"estimator alone, but {label(model)} does gain from them, and is the audit's model."
+        )
     if decision.choice == SKIP:
         return "Use the audit's model. On rows like these, the columns are unlikely to pay."
     if outlook.labels_to_settle is None:
@@ -125,7 +131,7 @@ def _more_rows(problem: Problem, decision: Decision, outlook: Outlook) -> str:
         return ""
     rows = "Rows that have these columns and no label"
     if (trial := outlook.gain_from_unlabelled) is None:
-        return f"{rows} would not help either."
+        return f"{rows} are unlikely to change that."
     spec, more = digits(decision.rule.margin), round((1 / KEPT - 1) * len(problem.labelled))
     seen = f"With {1 - KEPT:.0%} of your labels hidden, the gain was {trial:+{spec}}."
     if trial.mean <= decision.rule.margin:

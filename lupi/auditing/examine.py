@@ -86,7 +86,7 @@ def examine(problem: Problem, options: Options) -> AuditResult:
     chosen = max(ordinary + candidates, key=lambda arm: scores[arm].mean())
     return AuditResult(
         decision=decision.choice,
-        advice=advice(problem, plan.metric.name, decision, outlook(scorer, decision)),
+        advice=advice(problem, plan.metric.name, decision, outlook(scorer, decision), chosen),
         z_columns=z_columns(scorer, decision) if options.z_columns else None,
         **table._asdict(),
         scores=_by_fold(scores),

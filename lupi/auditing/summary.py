@@ -38,7 +38,7 @@ def shown_z_columns(result: dict[str, Any]) -> pd.DataFrame:
         {
             "Column of z": row["column"],
             "Advice": "keep" if row["keep"] else "can be dropped",
-            "Its gain alone": f"{Interval(row['alone'], row['low'], row['high']):+{spec}}",
+            "Alone, over the twin": f"{Interval(row['alone'], row['low'], row['high']):+{spec}}",
         }
         for row in result["z_columns"]
     )

@@ -1,7 +1,7 @@
 """How often the audit's decision is right, judged on rows that it never saw.
 
 An arm is the z that the table gets. Two are useless: shuffled z, and three random sums of x's
-columns. Neither is one of the decision's own placebos, which could raise no alarm.
+columns. The decision's own placebo is another shuffle, so either could win by luck.
 """
 
 from collections.abc import Sequence

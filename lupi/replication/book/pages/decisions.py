@@ -19,7 +19,15 @@ LARGE_GAIN, LEAST_COVERAGE = 0.03, 0.92
 LOOKS = {USE: ("#0072B2", "o"), UNDECIDED: ("#777777", "x"), SKIP: ("#D55E00", "s")}
 # The generated tasks of each kind, by the end of their names, and the natural ones.
 KINDS = {
-    "Two classes": ("two-classes", "reading", "support2", "shoppers", "nhanes"),
+    "Two classes": (
+        "two-classes",
+        "reading",
+        "support2",
+        "shoppers",
+        "nhanes",
+        "bank",
+        "diabetes130",
+    ),
     "Several classes": ("several-classes", "dropout", "thyroid"),
     "A quantity": ("quantity", "star"),
     "Missing values": ("missing", "support2", "star", "nhanes", "diabetes130"),
