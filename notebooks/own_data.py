@@ -247,12 +247,12 @@ We have not tested the report's other two forecasts, of what a gain is worth in 
 # As a yardstick, we take what you might do without the audit: cross-validate one boosted model on $x$, on as many folds. `python benchmarks/audit.py` times that beside the whole command, from a CSV file to the report
 # and the saved model. We aimed for at most 3 times the yardstick with `--quick`, in 1 GB, and 6 times for the default audit, which the next section describes.
 #
-# | Table | Audit | Seconds | Yardstick | Ratio | GB |
+# | Table | Audit | Time | Yardstick | Ratio | Memory |
 # | --- | --- | --- | --- | --- | --- |
-# | generated | quick | 10.4 | 4.0 | 2.6 | 0.54 |
-# | generated | default | 30.4 | 4.3 | 7.0, **missed** | 0.99 |
-# | Heart | quick | 26.3 | 11.2 | 2.3 | 0.93 |
-# | Heart | default | 43.2 | 9.7 | 4.5 | 1.40 |
+# | generated | quick | 10.4 s | 4.0 s | 2.6 | 0.54 GB |
+# | generated | default | 30.4 s | 4.3 s | 7.0, **missed** | 0.99 GB |
+# | Heart | quick | 26.3 s | 11.2 s | 2.3 | 0.93 GB |
+# | Heart | default | 43.2 s | 9.7 s | 4.5 | 1.40 GB |
 #
 # Times are medians of three runs on two cores of a 2.6 GHz Xeon. The yardstick is unsteady, so a ratio can move by a fifth between runs. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits over 30 models to each fold, and spends about half
 # of its work on two methods, SVM+ and TRAM. [Heart Disease](real_data.ipynb) has 253,680 rows. Its audits are so quick only because they stop after [a first look](../book/audit.md#the-decision) at 15,000 of the labels, where $z$ shows no gain.

@@ -143,7 +143,7 @@ def _gains(record: pd.DataFrame) -> pd.DataFrame:
         columns=["sort", "seed", "gain", "true_gain"]
     )
     both = rows.melt(["sort", "seed"], var_name="arm", value_name="points")
-    return both.assign(points=100 * both["points"])
+    return pd.DataFrame(both.assign(points=100 * both["points"]))
 
 
 OWN_RUN = OwnRun(
