@@ -2,6 +2,7 @@
 
 import math
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,10 @@ from lupi.datasets import registry
 from lupi.errors import LupiError
 from lupi.evaluation.splits import has_label
 from lupi.methods.registry import METHODS
+from lupi.replication.benchmark import entry
 from lupi.replication.benchmark.gains import BEST, Setting, across_tables, interquartile_mean
 from lupi.replication.data import natural
+from lupi.replication.runs.study import grid
 from lupi.replication.studies.natural_tables import STUDY
 
 MINE = """
@@ -87,13 +90,23 @@ def test_a_gain_is_priced_on_the_ordinary_learning_curve(score, extra):
     assert setting.extra_labels("mine z")["a"] == pytest.approx(extra)
 
 
-def test_an_entry_meets_the_same_rows_as_the_record(needs):
+def test_an_entry_meets_the_same_rows_as_the_study(needs, monkeypatch):
     needs(registry.files(["student"]))
+    # Rounding breaks the trees' ties, so another processor's record differs by tenths of a point.
+    record = lupi.read_result(STUDY.name)
+    cells = grid(
+        table=["student"], labels=[100], unlabelled=[0, 2000], method=["split-target"], seed=[0, 1]
+    )
+    others = record.table[record.table["method"] != "split-target"]
+    here = pd.concat([others, pd.DataFrame(STUDY.run(STUDY.settings, cells, "cpu"))])
+    monkeypatch.setattr(entry, "read_result", lambda name: replace(record, table=here))
     standings = lupi.benchmark(lupi.PrivilegedRegressor(), repeats=2, tables="Student")
     by_method = standings.set_index(["method", "unlabelled"])
     assert list(by_method.loc["yours"].index) == [0, 2000]
     columns = ["gain", "over_twin", "over_placebo", "worst", "tables"]
-    assert_allclose(*(by_method.loc[name, columns] for name in ("yours", "split-target")), atol=0.2)
+    assert_allclose(
+        *(by_method.loc[name, columns] for name in ("yours", "split-target")), atol=0.002
+    )
 
 
 def test_the_command_runs_a_class_from_a_file(needs, tmp_path, capsys, monkeypatch):

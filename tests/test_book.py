@@ -167,7 +167,7 @@ def test_a_page_renders(name, open_page):
     assert page.locator("mjx-merror").count() == 0
     if name.startswith("notebooks/"):
         assert formulas.count() > 0
-        captions, reports = page.locator("article figcaption"), page.locator(".lupi-audit")
+        captions, reports = page.locator("article figcaption"), page.locator(".lupi-audit img")
         assert images.count() - reports.count() == captions.count() > 0
         assert_solutions_are_folded(page)
     for image in images.all():
