@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from lupi.auditing import words
-from lupi.auditing.verdict import earned, overall
+from lupi.auditing.verdict import earned, overall, to_deploy
 from lupi.evaluation.evidence import Overlap, interval
 from lupi.evaluation.fitting import SEES_XZ
 from lupi.evaluation.gains import PairedScores
@@ -64,10 +64,12 @@ def test_the_first_question_does_not_gate_the_second():
     assert answers[words.CARRIED].startswith("Yes.")
 
 
-def test_only_a_method_that_transfers_may_be_deployed_and_it_must_lead():
-    assert earned(made_up(a=(0.05, 0, 0, 0), b=(0.1,) * 4)) == [("a", REAL)]
+def test_a_method_is_deployed_only_if_it_transfers_and_leads():
+    ahead = made_up(a=(0.05, 0, 0, 0), b=(0.1,) * 4)
+    assert to_deploy(ahead.scores, earned(ahead)) == ("a", REAL)
     behind = made_up(linear=0.1, a=(0.05, 0, 0, 0))
     assert overall(behind) == "transfer"
+    assert to_deploy(behind.scores, earned(behind)) == (LINEAR, NONE)
     assert words.answers(behind)[words.DEPLOY].startswith("No.")
 
 

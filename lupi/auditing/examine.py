@@ -82,8 +82,7 @@ def examine(problem: Problem, options: Options) -> AuditResult:
         looked = "The" if used is decision.folds else looked
     if decision.is_first_look:
         notes.append(_first_look(looked, problem, round(mean_labels(problem.data, decision.folds))))
-    ordinary = [Arm(*arm) for arm in scores.columns if arm[1] == NONE]
-    chosen = max(ordinary + candidates, key=lambda arm: scores[arm].mean())
+    chosen = verdict.to_deploy(scores, candidates)
     return AuditResult(
         decision=decision.choice,
         advice=advice(problem, plan.metric.name, decision, outlook(scorer, decision), chosen),
