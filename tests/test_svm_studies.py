@@ -11,7 +11,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut
 from sklearn.svm import SVC
 
-from lupi import SVMPlus
+from lupi import MarginTransferSVM, SVMPlus
 from lupi.datasets import outliers, registry, spiral
 from lupi.datasets.dataset import Dataset, Split
 from lupi.errors import LupiError
@@ -21,7 +21,7 @@ from lupi.replication.data import svm_tables
 from lupi.replication.runs.study import grid
 from lupi.replication.studies import svm_tuning
 from lupi.replication.studies.spiral import student_recipe, weighted_run
-from lupi.replication.studies.weighted_svm import flag_weighted
+from lupi.replication.studies.weighted_svm import flag_weighted, margin_transfer
 from lupi.seeds import stream
 
 
@@ -71,8 +71,24 @@ def test_hard_rows_that_cost_nothing_are_left_out():
     )
     easy = scaled.take(scaled.Z[:, 0] < 0)
     assert 0 < len(easy.y) < 60
-    expected = svm_tuning.svm(easy, "linear", 2)(scaled.X)
-    assert_allclose(flag_weighted(scaled, "linear", 2, 0)(scaled.X), expected, atol=1e-4)
+    [expected] = svm_tuning.svm(easy, "linear", [{"C": 2}])
+    [found] = flag_weighted(scaled, "linear", [{"C": 2, "C_hard": 0}])
+    assert_allclose(found(scaled.X), expected(scaled.X), atol=1e-4)
+
+
+def test_settings_fitted_together_give_what_the_estimators_give_one_by_one():
+    rng = np.random.default_rng(0)
+    y, noise = rng.choice([-1.0, 1.0], 50), rng.normal(size=(50, 4))
+    x, z, _ = rows = Dataset(noise[:, :2] + y[:, None], noise[:, 2:] + y[:, None], y)
+    settings = grid(gamma=[10, 0.1], C=[0.1, 10, 1], width=[1, 2], privileged_width=[1, 0.5])
+    spreads = [np.sqrt(part.var(axis=0).sum()) for part in (x, z)]
+    for each, found in zip(settings, svm_tuning.svm_plus(rows, "rbf", settings), strict=True):
+        model = SVMPlus(each["C"], each["gamma"], scale_privileged=False).set_params(
+            width=each["width"] * spreads[0], privileged_width=each["privileged_width"] * spreads[1]
+        )
+        assert_allclose(found(x), model.fit(x, y, z).decision_function(x), atol=1e-5)
+    for C, found in zip([0.1, 10], margin_transfer(rows, "rbf", grid(C=[0.1, 10])), strict=True):
+        assert_allclose(found(x), MarginTransferSVM(C).fit(x, y, z).decision_function(x))
 
 
 def test_the_best_rule_on_the_spiral_scores_its_closed_form():
@@ -127,8 +143,8 @@ def test_each_column_gets_the_kernel_ridge_that_leaves_one_out_best():
 
 
 def test_validation_rows_choose_the_setting_and_test_rows_score_it():
-    def stump(rows, kernel, threshold):
-        return lambda x: x[:, 0] - threshold
+    def stump(rows, kernel, settings):
+        return [lambda x, each=each: x[:, 0] - each["threshold"] for each in settings]
 
     x = np.arange(10.0)[:, None]
     train, validation, test = (Dataset(x, x, np.sign(x[:, 0] - cut)) for cut in (1.5, 4.5, 7.5))

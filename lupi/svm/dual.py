@@ -8,21 +8,22 @@ The multipliers of these two constraints are b and the mean of the correcting fu
 """
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from lupi.arrays import Array
-from lupi.svm.kernels import BLOCK_ENTRIES
+from lupi.svm.kernels import blocks
 from lupi.svm.problem import Expansion, Problem, Solution
 
 
 class Dual:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, means: Array | None = None) -> None:
+        """`means` are those of K*'s rows, if they are known."""
         self.problem = problem
         self.n = n = len(problem.y)
         self.constraints = np.array([np.concatenate([problem.y, np.zeros(n)]), np.ones(2 * n)])
         self.totals = np.array([0.0, n * problem.C])
         self.linear = np.repeat([-1.0, 0.0], n)
-        means = problem.privileged_kernel.times(problem.z, problem.z, np.full(n, 1 / n))
+        if means is None:
+            means = problem.privileged_kernel.times(problem.z, problem.z, np.full(n, 1 / n))
         self._centring = means - means.mean() / 2  # K̃*ᵢⱼ = K*ᵢⱼ − centringᵢ − centringⱼ
 
     def hessian(self, chosen: Array) -> Array:
@@ -32,11 +33,10 @@ class Dual:
         x, y, z = problem.x[alphas], problem.y[alphas], problem.z[rows]
         centring = self._centring[rows]
         hessian = np.empty((len(rows), len(rows)))
-        height = max(1, BLOCK_ENTRIES // len(rows))
-        for block in gen_batches(len(rows), height):
+        for block in blocks(len(rows), len(rows)):
             centred = problem.privileged_kernel(z[block], z) - centring[block, None] - centring
             np.divide(centred, problem.gamma, out=hessian[block])
-        for block in gen_batches(len(alphas), height) if len(alphas) else ():
+        for block in blocks(len(alphas), len(alphas)):
             hessian[block, : len(alphas)] += problem.kernel(x[block], x) * y[block, None] * y
         return hessian.T
 
@@ -49,8 +49,10 @@ class Dual:
         slacks = (slacks - self._centring * v.sum() - self._centring @ v) / problem.gamma
         return np.concatenate([problem.y * scores + slacks - 1, slacks])
 
-    def solution(self, u: Array, gradient: Array, iterations: int) -> Solution:
+    def solution(self, u: Array, gradient: Array, v: Array, iterations: int) -> Solution:
         """Return the best primal point for the w and w* of `u`, and its duality gap.
+
+        `v` is α + β, less any constant.
 
         The intercepts come from all the constraints at once, so no threshold has to say which rows
         are support vectors, and the point is feasible however far `u` is from the optimum.
@@ -61,16 +63,16 @@ class Dual:
         up, down = -margins[problem.y > 0].min(), -margins[problem.y < 0].min()
         intercept, mean_slack = (up - down) / 2, max((up + down) / 2, -slacks.min())
 
-        norms = u @ (gradient - self.linear) / 2
+        v = v - v.mean()
+        norms = (alpha @ (margins + 1 - slacks) + v @ slacks) / 2
         primal, dual = norms + self.totals[1] * mean_slack, alpha.sum() - norms
-        v = alpha + beta
-        shift = (self._centring @ v - self._centring.mean() * v.sum()) / problem.gamma
+        shift = self._centring @ v / problem.gamma
         return Solution(
             Expansion(problem.kernel, problem.x, alpha * problem.y, float(intercept)),
             Expansion(
                 problem.privileged_kernel,
                 problem.z,
-                (v - v.mean()) / problem.gamma,
+                v / problem.gamma,
                 float(mean_slack - shift),
             ),
             alpha,

@@ -1,103 +1,75 @@
-"""The fast SVM+ solver: an interior-point method on a working set of the dual's variables.
+"""The fast SVM+ solver: an active-set method on few rows, an interior-point method on many."""
 
-Unlike an SVM's, these variables have no upper bound, and most are 0 at the optimum. So each round
-solves for a few of them, drops those that came out 0, and adds those whose constraints are violated
-most. The rounds are rough while they only search for that set, and exact from then on. The duality
-gap of the whole problem says when to stop.
-"""
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lupi.arrays import Array
+from lupi.svm import working_set
 from lupi.svm.dual import Dual
-from lupi.svm.interior import Iterate, minimise
-from lupi.svm.problem import Problem, Solution
+from lupi.svm.problem import TARGET_GAP, Problem, Solution
 
-FIRST_ROWS = 160
-MIN_ADDED = 150
-# The Hessian takes 8 bytes for each pair of variables: 1.6 GB and 4.6 GB.
-ROOMY_VARIABLES, MAX_VARIABLES = 14_000, 24_000
-MAX_STEPS = 90  # in one round; a sound one takes 5 to 25
-SEARCH_GAP = 1e-2
-# Decision values are only as good as the gap's square root, and the last digits are cheap.
-TARGET_GAP = 1e-10
+# Past this, both whole kernel matrices cost more than they save.
+FEW_ROWS = 2000
+# The active-set method's result is kept if it is this near to the optimum, and to feasible.
+TRUSTED_GAP, TRUSTED_SHORTFALL = 1e-6, 1e-9
+STIFF = 100  # the C/γ past which α + β needs its offset
 
 
 def solve(problem: Problem, max_iter: int = 2000) -> Solution:
-    """Return the solution, or the last iterate after `max_iter` Newton steps in all."""
-    dual, chosen = Dual(problem), _first_variables(problem.y)
-    searching, start, lowest, iterations = len(chosen) < 2 * dual.n, None, np.inf, 0
-    while True:
-        hessian = dual.hessian(chosen)
-        curvature = max(hessian.diagonal().mean(), 1 / dual.totals[1])
-        found, steps, converged = minimise(
-            hessian,
-            dual.linear[chosen],
-            dual.constraints[:, chosen],
-            dual.totals,
-            SEARCH_GAP if searching else TARGET_GAP,
-            min(max_iter - iterations, MAX_STEPS // 3 if start else MAX_STEPS),
-            start,
+    """Return the solution, or the last iterate after `max_iter` iterations in all."""
+    return solve_grid(problem, [(problem.C, problem.gamma)], max_iter)[0]
+
+
+def solve_grid(
+    problem: Problem, pairs: Sequence[tuple[float, float]], max_iter: int = 2000
+) -> list[Solution]:
+    """Return the solution at each (C, γ). On few rows, they share kernels and starting points."""
+    # Which multipliers are 0 depends mostly on C/γ, so neighbours in this order start well.
+    order = sorted(set(pairs), key=lambda pair: (round(np.log(pair[0] / pair[1]), 6), pair[0]))
+    problems = [replace(problem, C=float(C), gamma=float(gamma)) for C, gamma in order]
+    if len(problem.y) <= FEW_ROWS:
+        solutions = list(_along(problems, max_iter))
+    else:
+        solutions = [working_set.solve(each, max_iter) for each in problems]
+    return [solutions[order.index(pair)] for pair in pairs]
+
+
+def _along(problems: Sequence[Problem], max_iter: int) -> Iterator[Solution]:
+    from lupi.svm import active_set  # numba is slow to import, and prediction needs none
+
+    y = problems[0].y
+    signed, centred, means = _kernel_matrices(problems[0])
+    corner, limits = np.zeros(2 * len(y)), np.full(2 * len(y), np.inf)
+    corner[[y.argmax(), y.argmin()]] = 0.5  # one α of each class
+    shares = corner
+    for problem in problems:
+        dual = Dual(problem, means)
+        total = dual.totals[1]
+        penalty = max((signed.trace() + centred.trace() / problem.gamma) / len(y), 1 / total)
+        offset = problem.C if problem.C > STIFF * problem.gamma else 0.0
+        programme = active_set.Programme(
+            signed, centred, problem.gamma, dual.constraints[0], limits, penalty, offset
         )
-        del hessian  # before the next one is made
-        iterations += max(1, steps)
-        u = np.zeros(2 * dual.n)
-        u[chosen] = found.point
-        gradient = dual.gradient(u)
-        solution = dual.solution(u, gradient, iterations)
-        if solution.gap <= 10 * TARGET_GAP or iterations >= max_iter:
-            return solution
-        if not converged and (searching or start):
-            searching, start = False, None  # this problem is too ill-conditioned for short cuts
-            continue
-
-        surplus = gradient + found.multipliers @ dual.constraints
-        noise = max(0.0, -surplus[chosen].min())
-        if not searching and -surplus.min() <= 4 * noise:
-            return solution
-        value, n_violated = u @ (gradient + dual.linear) / 2, int((surplus < -noise).sum())
-        # A round that gains nothing drops nothing, or the rounds could go in circles.
-        gained = value + (SEARCH_GAP if searching else 1e-6) * abs(value) + 1e-6 < lowest
-        kept = chosen[(u * curvature > 10 * surplus)[chosen]] if gained else chosen
-        lowest = min(lowest, value)
-        searching = searching and gained and n_violated > len(kept) / 20
-        chosen = _next_variables(kept, surplus, n_violated, problem.y)
-        if converged:
-            start = _off_the_boundary(u[chosen], surplus[chosen], found.multipliers)
+        u = total * shares
+        point = active_set.Point(u, np.empty_like(u), u.reshape(2, -1).sum(axis=0) - offset)
+        rounds = max(1, active_set.minimise(programme, point, TARGET_GAP, max_iter))
+        solution = dual.solution(*point, rounds)
+        is_feasible = np.abs(dual.constraints @ u - dual.totals).max() <= TRUSTED_SHORTFALL * total
+        if is_feasible and (solution.gap <= TRUSTED_GAP or rounds == max_iter):
+            shares = u / total
+        else:
+            other, shares = working_set.solve(problem, max(1, max_iter - rounds)), corner
+            if not (is_feasible and solution.gap < other.gap):
+                solution = replace(other, iterations=rounds + other.iterations)
+        yield solution
 
 
-def _first_variables(y: Array) -> Array:
-    """Return both variables of some evenly spaced rows of each class; of few rows, all."""
-    if len(y) <= FIRST_ROWS:
-        return np.arange(2 * len(y))
-    classes = [np.flatnonzero(y == sign) for sign in (-1, 1)]
-    rows = np.concatenate([part[:: 1 + 2 * len(part) // FIRST_ROWS] for part in classes])
-    return np.sort(np.concatenate([rows, len(y) + rows]))
-
-
-def _next_variables(kept: Array, surplus: Array, n_violated: int, y: Array) -> Array:
-    """Return `kept`, and the other variables whose constraints have the least surplus."""
-    room = max(ROOMY_VARIABLES - len(kept), len(kept) // 20)
-    wanted = min(max(MIN_ADDED, len(kept) * 2 // 5), 2 * n_violated + MIN_ADDED // 3, room)
-    idle = np.setdiff1d(np.arange(len(surplus)), kept)
-    # Without an α of each class and a β, the feasible set may have no interior.
-    groups = np.flatnonzero(y > 0), np.flatnonzero(y < 0), len(y) + np.arange(len(y))
-    anchors = [group[surplus[group].argmin()] for group in groups]
-    chosen = np.unique(np.concatenate([kept, idle[np.argsort(surplus[idle])[:wanted]], anchors]))
-    if len(chosen) > MAX_VARIABLES:
-        raise ValueError(
-            f"This problem needs more than {MAX_VARIABLES:,} nonzero multipliers. Raise width or "
-            "privileged_width, or fit fewer rows."
-        )
-    return np.asarray(chosen)
-
-
-def _off_the_boundary(u: Array, surplus: Array, multipliers: Array) -> Iterate:
-    """Return a nearby iterate whose products u·s are all equal, and as large as the violations."""
-    violation = max(-surplus.min(), 1e-6)
-    u_unit, s_unit = u.mean(), max(np.abs(surplus).mean(), violation / 100)
-    product = violation / s_unit / 10
-    difference = u / u_unit - np.abs(surplus) / s_unit
-    larger = (np.abs(difference) + np.sqrt(difference**2 + 4 * product)) / 2
-    point = np.where(difference > 0, larger, product / larger)
-    return Iterate(u_unit * point, s_unit * product / point, multipliers)
+def _kernel_matrices(problem: Problem) -> tuple[Array, Array, Array]:
+    """Return K times yyᵀ, the centred K*, and the means of K*'s rows."""
+    centred = problem.privileged_kernel(problem.z, problem.z)
+    means = centred.mean(axis=0)
+    centred -= means
+    centred -= (means - means.mean())[:, None]
+    return problem.kernel.signed(problem.x, problem.y), centred, means

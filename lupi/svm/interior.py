@@ -11,8 +11,9 @@ from lupi.svm.cholesky import ShiftedMatrix
 TO_BOUNDARY = 0.995
 # Past the point where rounding rules, further steps only make the iterate worse.
 PATIENCE = 3
-# Single precision is good enough for the steps toward a gap of this or more.
+# Single precision is good enough for the steps down to a gap of this.
 ROUGH_GAP = 1e-4
+NEAR_GAP = 1e-7  # a round that rounding stops here has still found its solution
 ROUGH_SIZE = 11_000  # it needs half as much memory again
 
 
@@ -35,13 +36,14 @@ def minimise(
 
     There are two constraints, and the last one fixes the sum of u. This stops at a relative duality
     gap of `gap`, or where rounding allows no better. `hessian` is in Fortran order and is
-    overwritten. The result is the best iterate, the number of steps, and whether `gap` was reached.
+    overwritten. The result is the best iterate, the number of steps, and whether it got near.
     """
     size = len(linear)
     # This adds a constant on the feasible set. Off it, it keeps the Newton system well posed.
     penalty = 1 / totals[-1]
     dgemm(penalty, constraints.T, constraints, 1.0, hessian, overwrite_c=1)
-    matrix = ShiftedMatrix(hessian, rough=gap >= ROUGH_GAP and size <= ROUGH_SIZE)
+    is_rough = (gap >= ROUGH_GAP or start is not None) and size <= ROUGH_SIZE
+    matrix = ShiftedMatrix(hessian, is_rough)
 
     # u and its multipliers s share an array, as most steps treat them alike.
     pair = np.empty((2, size))
@@ -65,16 +67,20 @@ def minimise(
         elif complementarity < residual:
             waited += 1
         objective = u @ (curvature / 2 + linear) - penalty * totals @ totals / 2
-        converged = bool(error <= gap * abs(objective))
-        if converged or waited == PATIENCE or iteration == max_iter:
+        allowed = gap * abs(objective)
+        is_rounding = not is_rough and 100 * complementarity < min(residual, allowed)
+        if error <= allowed or is_rounding or waited == PATIENCE or iteration == max_iter:
             break
+        if is_rough and gap < ROUGH_GAP and (waited or error <= ROUGH_GAP * abs(objective)):
+            is_rough, waited, matrix = False, 0, ShiftedMatrix(hessian, rough=False)
 
         matrix.factorise(s / u)
         step, multiplier_step = _newton_step(matrix, constraints, pair, reduced, shortfall)
         length = min(1.0, TO_BOUNDARY * _longest(pair, step))
         pair += length * step
         multipliers = multipliers + length * multiplier_step
-    return best._replace(multipliers=best.multipliers + penalty * totals), iteration, converged
+    is_near = bool(best_error <= max(gap, NEAR_GAP) * abs(objective))
+    return best._replace(multipliers=best.multipliers + penalty * totals), iteration, is_near
 
 
 def _newton_step(

@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from lupi.arrays import Array
 
 KERNELS = ("linear", "rbf", "poly")
 BLOCK_ENTRIES = 2**17  # small enough to stay in a CPU's cache
+
+
+def blocks(n_rows: int, width: int) -> list[slice]:
+    """Cut rows of this width into blocks. scikit-learn's `gen_batches` outlasts a small kernel."""
+    height = max(1, BLOCK_ENTRIES // max(1, width))
+    return [slice(first, min(first + height, n_rows)) for first in range(0, n_rows, height)]
 
 
 @dataclass(frozen=True)
@@ -35,14 +40,22 @@ class Kernel:
         """Return the matrix of the kernel between the rows of `a` and of `b`."""
         return np.asarray(self._finish(self._left(a) @ self._right(b).T))
 
+    def signed(self, rows: Array, signs: Array) -> Array:
+        """Return the whole matrix of `rows`, times signs·signsᵀ."""
+        matrix = self(rows, rows)
+        matrix *= signs
+        matrix *= signs[:, None]
+        return matrix
+
     def times(self, a: Array, b: Array, coefficients: Array) -> Array:
         """Return `self(a, b) @ coefficients`. Rows of `b` whose coefficient is 0 cost nothing."""
         used = np.flatnonzero(coefficients)
         left, right, coefficients = self._left(a), self._right(b[used]).T, coefficients[used]
         if self.name == "linear":
             return np.asarray(left @ (right @ coefficients))
-        blocks = gen_batches(len(a), max(1, BLOCK_ENTRIES // max(1, len(used))))
-        return np.concatenate([self._finish(left[rows] @ right) @ coefficients for rows in blocks])
+        return np.concatenate(
+            [self._finish(left[rows] @ right) @ coefficients for rows in blocks(len(a), len(used))]
+        )
 
     def svc_arguments(self) -> dict[str, Any]:
         """Return the arguments that give scikit-learn's SVC this kernel, on rows minus `origin`."""

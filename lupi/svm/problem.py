@@ -7,6 +7,8 @@ import numpy as np
 from lupi.arrays import Array
 from lupi.svm.kernels import Kernel
 
+# Decision values are only as good as the gap's square root, and the last digits are cheap.
+TARGET_GAP = 1e-10
 CONVERGED_GAP = 1e-5
 # The margin is at ±1, and the solvers give decision values to about this.
 FLAT = 1e-5

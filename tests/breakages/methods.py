@@ -49,8 +49,7 @@ def multiply_the_rate_by_ten(patch: MonkeyPatch) -> None:
         method(optimizer, "start", start)(patch)
 
 
-def _shifted(sound: Any, *arguments: Any) -> Any:
-    solution = sound(*arguments)
+def _shifted(solution: Any) -> Any:
     decision = replace(solution.decision, intercept=solution.decision.intercept + 0.05)
     return replace(solution, decision=decision)
 
@@ -171,16 +170,19 @@ METHODS: dict[str, Breakage] = {
     "ignore-the-slacks": function(
         slacks.fit_hinge, lambda sound, x, y, _: sound(x, y, np.ones(len(y)))
     ),
-    "shift-the-intercept": function(fast.solve, _shifted),
-    "shift-the-plain-svm": function(ordinary.solve, _shifted),
+    "shift-the-intercept": function(fast.solve_grid, lambda sound, *a: [*map(_shifted, sound(*a))]),
+    "shift-the-plain-svm": function(ordinary.solve, lambda sound, *a: _shifted(sound(*a))),
     "double-gamma": function(
-        fast.solve, lambda sound, p, *a: sound(replace(p, gamma=2 * p.gamma), *a)
+        fast.solve_grid, lambda sound, p, pairs, *a: sound(p, [(C, 2 * g) for C, g in pairs], *a)
     ),
     "even-out-the-costs": function(
         ordinary.solve, lambda sound, x, y, costs, *more: sound(x, y, np.mean(costs), *more)
     ),
     "ignore-the-flags": function(
-        weighted_svm.flag_weighted, lambda sound, rows, kernel, C, C_hard: sound(rows, kernel, C, C)
+        weighted_svm.flag_weighted,
+        lambda sound, rows, kernel, each: sound(
+            rows, kernel, [s | {"C_hard": s["C"]} for s in each]
+        ),
     ),
     "shrink-the-regressions": method(
         TunedKernelRidge, "fit", lambda sound, model, x, targets: sound(model, x, targets / 2)

@@ -3,7 +3,7 @@
 Training sets are those of `svm-plus`, but standardised, since x and z now share one kernel.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import get_args
@@ -24,6 +24,7 @@ from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
     Decision,
     Method,
+    Setting,
     Size,
     curve_cells,
     draw,
@@ -47,25 +48,27 @@ class TransferSettings(Settings):
     z_quality: Fraction = 1.0
 
 
-def with_regressions(rows: Dataset, kernel: str, C: float) -> Decision:
+def with_regressions(rows: Dataset, kernel: str, settings: Sequence[Setting]) -> list[Decision]:
     """An SVM on x and, beside it, the estimate from x of each column of z."""
     estimate = TunedKernelRidge().fit(rows.X, rows.Z).predict
 
     def extended(x: Array) -> Array:
         return np.hstack([x, estimate(x)])
 
-    decision = svm(replace(rows, X=extended(rows.X)), kernel, C)
-    return lambda x: decision(extended(x))
+    def on_x(decision: Decision) -> Decision:
+        return lambda x: decision(extended(x))
+
+    return list(map(on_x, svm(replace(rows, X=extended(rows.X)), kernel, settings)))
 
 
-def with_frames(rows: Dataset, kernel: str, C: float) -> Decision:
+def with_frames(rows: Dataset, kernel: str, settings: Sequence[Setting]) -> list[Decision]:
     """The same, with a row's similarity to each support vector of an SVM on z in the place of z."""
     similarity = Kernel.on(rows.Z, kernel)
     support = rows.Z[ordinary.solve(rows.Z, rows.y, 1.0, similarity).alpha > 0]
     frames = similarity(rows.Z, support)
     # However many frames there are, together they weigh as much as the columns of z.
     scale = np.sqrt(rows.Z.var(axis=0).sum() / frames.var(axis=0).sum())
-    return with_regressions(replace(rows, Z=scale * frames), kernel, C)
+    return with_regressions(replace(rows, Z=scale * frames), kernel, settings)
 
 
 def _arms(settings: TransferSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:

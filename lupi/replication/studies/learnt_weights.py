@@ -25,10 +25,12 @@ from lupi.replication.studies import svm_tuning
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
     Decision,
+    Setting,
     Size,
     Tunable,
     draw,
     each_arm,
+    svm,
     tuned,
     with_z,
 )
@@ -52,18 +54,21 @@ class LearntSettings(Settings):
     z_quality: Fraction = 1.0
 
 
-# Outliers can make w = 0 optimal, and SVC then needs minutes for our usual tolerance.
-svm = partial(svm_tuning.svm, tolerance=1e-4)
 # With a linear kernel on z, SVM+ collapses even without outliers.
 svm_plus = partial(svm_tuning.svm_plus, privileged_kernel="rbf")
 
 
-def probability_weighted(rows: Dataset, kernel: str, C: float, power: float) -> Decision:
+def probability_weighted(rows: Dataset, kernel: str, settings: Sequence[Setting]) -> list[Decision]:
     """An SVM whose costs are a power of the probability that a teacher on z gives each label."""
     z = scale(rows.Z)
     teacher = LogisticRegression(solver="newton-cholesky", tol=1e-8).fit(z, rows.y)
-    weights = expit(rows.y * teacher.decision_function(z)) ** power
-    return svm(rows, kernel, C * weights / weights.mean())
+    probabilities = expit(rows.y * teacher.decision_function(z))
+
+    def costs(setting: Setting) -> Setting:
+        weights = probabilities ** setting["power"]
+        return {"C": setting["C"] * weights / weights.mean()}
+
+    return svm(rows, kernel, list(map(costs, settings)))
 
 
 def run(settings: LearntSettings, batch: Sequence[Cell], device: str) -> list[Row]:
@@ -88,12 +93,12 @@ def _arms(settings: LearntSettings, cell: Cell) -> Iterator[Row]:
     if is_generated:
         # A slack has to be read off z alone, so SVM+ is also told whether z agrees with the label.
         methods["SVM+ on y·z"] = with_z(svm_plus, lambda rows: rows.y[:, None] * rows.Z), pairs
-        methods["Gaussian SVM"] = lambda rows, _, C: svm(rows, "rbf", C), costs
+        methods["Gaussian SVM"] = lambda rows, _, each: svm(rows, "rbf", each), costs
     else:
         methods[MARGIN_TRANSFER] = margin_transfer, costs
     for arm, (method, choices), given in each_arm(LEARNT_WEIGHTS, methods, split, cell):
         row = tuned(method, choices, kernel, given)
-        decision = method(given.train, kernel, **{name: row[name] for name in choices[0]})
+        [decision] = method(given.train, kernel, [{name: row[name] for name in choices[0]}])
         mean_margin = float(np.mean(given.train.y * decision(given.train.X)))
         yield {"arm": arm, **row, "mean_margin": mean_margin}
 

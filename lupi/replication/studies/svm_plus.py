@@ -29,7 +29,7 @@ from lupi.replication.studies.svm_tuning import (
 )
 from lupi.seeds import stream
 
-# SVC needs a finite C. With this one it predicts as an SVM without slack does.
+# The solver needs a finite C. With this one it predicts as an SVM without slack does.
 NO_SLACK = 1e8
 
 

@@ -19,15 +19,17 @@ from lupi.replication.runs.study import Cell, Row, cell_name, grid
 from lupi.seeds import stream
 from lupi.svm import fast, ordinary
 from lupi.svm.kernels import Kernel
-from lupi.svm.problem import Problem
+from lupi.svm.problem import Problem, Solution
 
 FOLDS = 5
 SCORE_COLUMNS = ("hinge", "error", "collapsed", "unconverged")
 KernelName = Literal["rbf", "linear"]
 Size = Annotated[int, Field(ge=2 * FOLDS, le=2000)]
 Decision = Callable[[Array], Array]
-# From training rows, a kernel's name and settings such as C, to a decision function.
-Method = Callable[..., Decision]
+Setting = Mapping[str, Any]  # such as {"C": 1}
+# From training rows, a kernel's name and some settings, to a decision function for each. Fitted
+# together, they share their kernels and their teacher.
+Method = Callable[[Dataset, str, Sequence[Setting]], list[Decision]]
 # A method, and the settings to choose among.
 Tunable = tuple[Method, list[Cell]]
 T = TypeVar("T")
@@ -66,29 +68,34 @@ def draw(rows: Dataset, n: int, kernel: str, rng: np.random.Generator) -> Split:
 
 
 def svm(
-    rows: Dataset,
-    kernel: str,
-    C: Array | float,
-    width: float = 1,
-    tolerance: float = ordinary.TOLERANCE,
-) -> Decision:
-    """A width is a multiple of the rows' spread."""
-    return ordinary.solve(rows.X, rows.y, C, _kernel(rows.X, kernel, width), tolerance).decision
+    rows: Dataset, kernel: str, settings: Sequence[Setting], weights: Array | float = 1
+) -> list[Decision]:
+    """A row costs C times its weight. A width is a multiple of the rows' spread."""
+    x = rows.X.astype(np.float64)
+    base = Kernel.on(x, kernel)
+    return [
+        ordinary.solve(x, rows.y, s["C"] * weights, _widened(base, s.get("width", 1))).decision
+        for s in settings
+    ]
 
 
 def svm_plus(
-    rows: Dataset,
-    kernel: str,
-    C: float,
-    gamma: float,
-    width: float = 1,
-    privileged_width: float = 1,
-    privileged_kernel: str | None = None,
-) -> Decision:
-    """Solve as `SVMPlus` does, but skip its input checks, which are a third of a small fit."""
+    rows: Dataset, kernel: str, settings: Sequence[Setting], privileged_kernel: str | None = None
+) -> list[Decision]:
+    """Solve as `SVMPlus` does, but for all C and γ of one pair of kernels together."""
     x, z, y = (part.astype(np.float64) for part in rows)
-    kernels = _kernel(x, kernel, width), _kernel(z, privileged_kernel or kernel, privileged_width)
-    solution = fast.solve(Problem(x, z, y, C, gamma, *kernels))
+    bases = Kernel.on(x, kernel), Kernel.on(z, privileged_kernel or kernel)
+    widths = [(each.get("width", 1), each.get("privileged_width", 1)) for each in settings]
+    solutions = {}
+    for shared in set(widths):
+        alike = [index for index, pair in enumerate(widths) if pair == shared]
+        pairs = [(settings[index]["C"], settings[index]["gamma"]) for index in alike]
+        problem = Problem(x, z, y, *pairs[0], *map(_widened, bases, shared))
+        solutions |= dict(zip(alike, fast.solve_grid(problem, pairs), strict=True))
+    return [_decision(solutions[index], y) for index in range(len(settings))]
+
+
+def _decision(solution: Solution, y: Array) -> Decision:
     if solution.converged:
         return solution.collapsed(y) or solution.decision
     warnings.warn("SVM+ did not converge.", ConvergenceWarning, stacklevel=2)  # `tuned` counts it
@@ -107,12 +114,12 @@ def each_arm(
 
 def with_z(method: Method, changed: Callable[[Dataset], Array]) -> Method:
     """Return the method, with z replaced by a function of its training rows."""
-    return lambda rows, kernel, **setting: method(replace(rows, Z=changed(rows)), kernel, **setting)
+    return lambda rows, *more: method(replace(rows, Z=changed(rows)), *more)
 
 
 def tuned(
     method: Method,
-    settings: Sequence[Mapping[str, Any]],
+    settings: Sequence[Setting],
     kernel: str,
     split: Split,
     validation: Dataset | None = None,
@@ -123,15 +130,15 @@ def tuned(
     """
     folds = _folds(split.train) if validation is None else [Split(split.train, validation)]
 
-    def mistakes(setting: Mapping[str, Any]) -> int:
-        return sum(
-            _wrong(method(fit, kernel, **setting)(held.X), held.y).sum() for fit, held in folds
-        )
+    def mistakes(fit: Dataset, held: Dataset) -> list[int]:
+        return [_wrong(each(held.X), held.y).sum() for each in method(fit, kernel, settings)]
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        best = min(settings, key=mistakes) if len(settings) > 1 else settings[0]
-        decision = method(split.train, kernel, **best)
+        best = settings[0]
+        if len(settings) > 1:
+            best = settings[np.sum([mistakes(*fold) for fold in folds], axis=0).argmin()]
+        [decision] = method(split.train, kernel, [best])
     unconverged = sum(warning.category is ConvergenceWarning for warning in caught)
     return {**best, **_scores(decision, split.test), "unconverged": unconverged}
 
@@ -153,6 +160,5 @@ def _folds(rows: Dataset) -> list[Split]:
     return [fold.of(rows) for fold in consecutive_folds(len(rows.y), FOLDS)]
 
 
-def _kernel(rows: Array, name: str, width: float) -> Kernel:
-    kernel = Kernel.on(rows, name)
+def _widened(kernel: Kernel, width: float) -> Kernel:
     return replace(kernel, width=width * kernel.width)

@@ -1,6 +1,6 @@
 """Momeni's Figures 4 and 5, on weights for easy and hard rows, and margin transfer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import get_args
@@ -21,6 +21,7 @@ from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
     Decision,
+    Setting,
     Size,
     Tunable,
     curve_cells,
@@ -51,14 +52,19 @@ class WeightSettings(Settings):
     z_quality: Fraction = 1.0
 
 
-def flag_weighted(rows: Dataset, kernel: str, C: float, C_hard: float) -> Decision:
-    """An SVM with one cost for the easy rows, and one for the hard rows, whose z is above 0."""
-    return svm(rows, kernel, np.where(rows.Z[:, 0] > 0, C_hard, C))
+def flag_weighted(rows: Dataset, kernel: str, settings: Sequence[Setting]) -> list[Decision]:
+    """An SVM with the cost C for the easy rows, and C_hard for the rows whose z is above 0."""
+    is_hard = rows.Z[:, 0] > 0
+    return svm(rows, kernel, [{"C": np.where(is_hard, s["C_hard"], s["C"])} for s in settings])
 
 
-def margin_transfer(rows: Dataset, kernel: str, C: float, epsilon: float = EPSILON) -> Decision:
-    model = MarginTransferSVM(C, SVC(kernel=kernel), epsilon=epsilon, kernel=kernel)
-    return model.fit(rows.X, rows.y, rows.Z).decision_function
+def margin_transfer(
+    rows: Dataset, kernel: str, settings: Sequence[Setting], epsilon: float = EPSILON
+) -> list[Decision]:
+    """The estimator's weights do not depend on its C, so one teacher serves every setting."""
+    model = MarginTransferSVM(teacher=SVC(kernel=kernel), epsilon=epsilon, kernel=kernel)
+    [weights] = model.fit(rows.X, rows.y, rows.Z).weights_
+    return svm(rows, kernel, settings, weights)
 
 
 def with_both_degraded(rows: Dataset, quality: float, cell: Cell) -> Dataset:

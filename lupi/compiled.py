@@ -1,0 +1,30 @@
+"""Loops that numba compiles on first use, and keeps on disk."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+from lupi.arrays import Array
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    """Sums may be reordered, so that they vectorise. NaN and infinity behave as in NumPy."""
+    options = {"cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    return cast(F, njit(**options)(function))
+
+
+@compiled
+def dot(a: Array, b: Array) -> Any:
+    total = a.dtype.type(0)
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@compiled
+def add_multiple(target: Array, factor: Any, values: Array) -> None:
+    for i in range(len(target)):
+        target[i] += factor * values[i]
