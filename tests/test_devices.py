@@ -11,9 +11,21 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from lupi import read_result
 from lupi.errors import LupiError
-from lupi.nets import MLP, Adam, Recipe, RMSprop, Run, cross_entropy, resolve_device, train
+from lupi.nets import (
+    MLP,
+    Adam,
+    Checkpoint,
+    Recipe,
+    RMSprop,
+    Run,
+    cross_entropy,
+    resolve_device,
+    train,
+    training,
+)
 from lupi.nets.optimizers import GradientDescent
 from lupi.nets.sharing import TRAM, BothHeads, HeteroscedasticDropout, PenalisedVariance
+from lupi.replication.runs import batches
 from lupi.replication.runs.recheck import recheck
 from lupi.replication.studies import load_study
 from lupi.replication.studies.residual import Residual, ResidualTRAM
@@ -75,6 +87,52 @@ def test_a_step_reads_no_value_back(recipe):
         train_watched(recipe, "cpu", lambda step: marks.append(len(seen)))
     assert waiting & set(seen[: marks[0]])  # checking the device reads a value back
     assert not waiting & set(seen[marks[0] : marks[-1]])
+
+
+SMALL = {
+    "spiral": {"steps": [1, 2], "teacher_steps": 1, "test_per_class": 3},
+    "real-data": {"tasks": ["heart"], "stop_after": 2, "score_every": 1, "curve_rows": 100},
+}
+
+
+@pytest.mark.parametrize(("name", "networks"), [("spiral", 140), ("real-data", 10)])
+def test_a_gpu_gets_all_seeds_in_one_stack(name, networks, needs, monkeypatch):
+    """The CPU stands in for the GPU, with the GPU's batches and chunks."""
+    study, sizes, sound = load_study(name), [], training._train_chunk
+    settings = study.settings.override(SMALL[name])
+    needs(study.files(settings))
+
+    def two_stacks_only(recipe, runs, *more):
+        sizes.append(len(runs))
+        if len(sizes) == 2:
+            raise InterruptedError
+        return sound(recipe, runs, *more)
+
+    monkeypatch.setattr(batches, "_environment", lambda device: {"device": "cuda"})
+    monkeypatch.setattr(training, "CPU_CHUNK_BYTES", training.GPU_CHUNK_BYTES)
+    monkeypatch.setattr(training, "_train_chunk", two_stacks_only)
+    with pytest.raises(InterruptedError):
+        next(batches.compute(study, settings, study.cells(settings), "cpu"))
+    assert sizes[-1] == networks
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "n_rows"),
+    [
+        ("spiral", SMALL["spiral"], 9),
+        ("real-data", SMALL["real-data"], 100),
+        ("synthetic", {"sizes": [50], "epochs": 11, "test_rows": 77, "c_grid": [1]}, 77),
+    ],
+)
+def test_test_rows_are_sent_once_for_all_evaluations(name, changes, n_rows, needs, monkeypatch):
+    study, scored, sound = load_study(name), [], Checkpoint._apply
+    settings = study.settings.override(changes | {"seeds": 1})
+    needs(study.files(settings))
+    monkeypatch.setattr(Checkpoint, "_apply", lambda *a: scored.append(a[-1]) or sound(*a))
+    study.run(settings, study.cells(settings)[:1], "cpu")
+    tests = [rows for rows in scored if len(rows) == n_rows]
+    assert all(isinstance(rows, torch.Tensor) for rows in tests)
+    assert 0 < 2 * len({id(rows) for rows in tests}) <= len(tests)
 
 
 @needs_cuda

@@ -80,6 +80,19 @@ def test_a_stacked_model_equals_one_trained_alone(network, batch_size, loss):
         assert_allclose(stacked, plain_loop(recipe, run, 5, literal), atol=1e-9)
 
 
+@pytest.mark.parametrize("optimizer", [RMSprop(0.01), RMSprop.keras(0.03, 1e-3)])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float64, 1e-9), (torch.float32, 1e-4)])
+def test_the_compiled_loop_takes_the_steps_of_the_stack(optimizer, dtype, tolerance, monkeypatch):
+    runs = [replace(run, targets=run.targets[:, :2]) for run in make_runs(3)]
+    recipe = Recipe(MLP(init="pytorch"), softmax_squared_error, optimizer, dtype=dtype)
+    in_torch = replace(recipe, loss=lambda *given: softmax_squared_error(*given))
+    expected = list(train(in_torch, runs, [0, 1, 30], "cpu"))
+    monkeypatch.delattr(training, "_start_stack")
+    for found, other in zip(train(recipe, runs, [0, 1, 30], "cpu"), expected, strict=True):
+        for ours, its in zip(found.parameters, other.parameters, strict=True):
+            assert_allclose(ours, its, atol=tolerance)
+
+
 @pytest.mark.parametrize("loss", LITERAL)
 def test_a_blended_target_trains_as_two_loss_terms(loss):
     recipe, (run, other) = replace(RECIPE, loss=loss), make_runs(2)

@@ -127,10 +127,10 @@ def test_a_whole_run_finds_what_a_generated_log_holds(shop, tmp_path):
 def test_a_teacher_that_overfits_can_be_taken_at_its_best_test_loss():
     settings = real_data.RealDataSettings(steps=200, width=16, batch_size=64)
     networks = real_data.networks(
-        settings, real_tables.prepare("smoker", patients(200)), "0", "cpu"
+        settings, real_tables.prepare("smoker", patients(200)), [{"seed": 0}], "cpu"
     )
-    best, last = networks.teacher(best_on_test=True), networks.teacher(best_on_test=False)
-    curve = pd.DataFrame(networks.rows).query("test_rows == 'curve' and steps > 0")
+    [best], [last] = networks.teacher(best_on_test=True), networks.teacher(best_on_test=False)
+    curve = pd.DataFrame(networks.trials[0].rows).query("test_rows == 'curve' and steps > 0")
     assert best.epoch == curve["steps"][curve["loss"].idxmin()] < last.epoch == 200
 
 

@@ -15,6 +15,7 @@ from pandas.testing import assert_frame_equal
 from lupi import read_result
 from lupi.cli import main
 from lupi.errors import LupiError
+from lupi.replication.runs.commit import running_commit
 from lupi.replication.runs.results import RECORDS, result_paths
 from lupi.replication.runs.runner import run_study
 from lupi.replication.studies import STUDIES, load_study
@@ -52,6 +53,7 @@ def test_a_result_says_how_it_was_made(whole):
     assert result.provenance["format"] == 1
     assert "--set sizes=50,60,70" in result.provenance["command"]
     assert result.provenance["environments"][0]["torch"]
+    assert result.provenance["environments"][0]["commit"] == running_commit()
     assert not (whole / "synthetic.partial").exists()
 
 
@@ -195,3 +197,21 @@ def test_messages_are_utf_8_on_a_windows_pipe():
         capture_output=True,
     )
     assert "київ" in done.stderr.decode()
+
+
+def test_a_run_names_its_commit_and_says_if_the_code_has_changed(tmp_path):
+    def commit():
+        return running_commit.__wrapped__(tmp_path)
+
+    (tmp_path / "lupi" / "records").mkdir(parents=True)
+    (tmp_path / "lupi" / "records" / "code.py").write_text("a = 1")
+    assert commit() is None
+    author = ["-c", "user.name=lupi", "-c", "user.email=lupi@example.com"]
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "Start"]):
+        subprocess.run(["git", *command], cwd=tmp_path, check=True, capture_output=True)
+    clean = commit()
+    assert len(clean) == 40
+    (tmp_path / "lupi" / "records" / "new.csv").write_text("a")
+    assert commit() == clean
+    (tmp_path / "lupi" / "records" / "code.py").write_text("a = 2")
+    assert commit() == f"{clean}+changes"

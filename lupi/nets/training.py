@@ -2,23 +2,27 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from lupi.arrays import Array
 from lupi.errors import LupiError
 from lupi.nets.devices import resolve_device, send
-from lupi.nets.losses import Loss
-from lupi.nets.networks import HasFeatures, Network
-from lupi.nets.optimizers import Optimizer
+from lupi.nets.losses import Loss, softmax_squared_error
+from lupi.nets.networks import MLP, HasFeatures, Network
+from lupi.nets.optimizers import Optimizer, RMSprop
 from lupi.seeds import stream
 
 # On a CPU a chunk that stays in cache is fastest; a GPU wants as few chunks as it can hold.
 CPU_CHUNK_BYTES = 24 * 2**20
 GPU_CHUNK_BYTES = 2**30
 PREDICTED_ROWS = 2048  # at a time
+
+Rows = Array | Tensor
 
 
 @dataclass(frozen=True)
@@ -50,18 +54,21 @@ class Run:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """The model of `runs[index]` after `epoch` epochs."""
+    """The model of `runs[index]` after `epoch` epochs.
+
+    Rows that are scored often can be `placed` on the device once, and given as a tensor.
+    """
 
     index: int
     epoch: int
     recipe: Recipe
     parameters: list[Tensor]
 
-    def predict(self, inputs: Array) -> Array:
+    def predict(self, inputs: Rows) -> Array:
         """Return the outputs, of shape (rows, n_outputs); for a classifier, the logits."""
         return self._outputs(inputs)[0].T.cpu().numpy()
 
-    def loss(self, inputs: Array, targets: Array) -> float:
+    def loss(self, inputs: Rows, targets: Rows) -> float:
         """Return the recipe's loss on the given rows."""
         return self.recipe.loss(self._outputs(inputs), self._stack_of_one(targets)).item()
 
@@ -69,17 +76,17 @@ class Checkpoint:
         """Return the last hidden layer of `base`, whose parameters this model's start with."""
         return self._apply(base.features, x)[0].T.cpu().numpy()
 
-    def _outputs(self, inputs: Array) -> Tensor:
+    def _outputs(self, inputs: Rows) -> Tensor:
         if self.recipe.noise:
-            inputs = np.pad(inputs, [(0, 0), (0, self.recipe.noise)])
+            inputs = pad(torch.as_tensor(inputs), (0, self.recipe.noise))
         return self._apply(self.recipe.network, inputs)
 
-    def _apply(self, network: Callable[[list[Tensor], Tensor], Tensor], inputs: Array) -> Tensor:
+    def _apply(self, network: Callable[[list[Tensor], Tensor], Tensor], inputs: Rows) -> Tensor:
         stacked = [parameter[None] for parameter in self.parameters]
         pieces = torch.split(self._stack_of_one(inputs), PREDICTED_ROWS, dim=2)
         return torch.cat([network(stacked, piece) for piece in pieces], dim=2)
 
-    def _stack_of_one(self, rows: Array) -> Tensor:
+    def _stack_of_one(self, rows: Rows) -> Tensor:
         return torch.as_tensor(rows).to(self.parameters[0]).T[None]
 
 
@@ -116,7 +123,8 @@ def _bytes_per_run(recipe: Recipe, run: Run) -> int:
     """Estimate data, parameters with their gradients and state, and one batch's activations."""
     parameters = _initial(recipe, run)
     rows = min(len(run.inputs), recipe.batch_size or len(run.inputs))
-    activations = rows * sum(len(parameter) for parameter in parameters)
+    # A layer's values are kept before and after its activation, and have a gradient.
+    activations = 3 * rows * sum(len(parameter) for parameter in parameters)
     state = 4 * sum(parameter.size for parameter in parameters)
     return (run.inputs.size + run.targets.size + state + activations) * recipe.dtype.itemsize
 
@@ -128,27 +136,20 @@ def _train_chunk(
         return torch.as_tensor(np.array(arrays), dtype=recipe.dtype, device=device)
 
     layers = zip(*(_initial(recipe, run) for run in runs), strict=True)
-    parameters = [stack(layer).requires_grad_() for layer in layers]
-    values = [parameter.detach() for parameter in parameters]
-    step = recipe.optimizer.start(values)
-    loss_weights = stack([run.loss_weight for run in runs])
-    passes = _passes(
-        stack([run.inputs for run in runs]),
-        stack([run.targets for run in runs]),
-        [run.seed for run in runs],
-        recipe,
-    )
-    noise = [stream(run.seed, "noise") for run in runs] if recipe.noise else []
+    values = [stack(layer) for layer in layers]
+    data = [
+        stack([getattr(run, part) for run in runs]) for part in ("inputs", "targets", "loss_weight")
+    ]
+    if device.type == "cpu" and (optimizer := _of_a_compiled_recipe(recipe, runs[0])):
+        from lupi.nets import two_classes  # numba is slow to import
+
+        advance = two_classes.start(optimizer, values, *data)
+    else:
+        advance = _start_stack(recipe, [run.seed for run in runs], values, *data)
+    del data  # full batches are kept in another layout
     done = 0
     for epoch in sorted(set(epochs)):
-        for _ in range(epoch - done):
-            for inputs, targets in next(passes):
-                if noise:
-                    shape = (recipe.noise, inputs.shape[2])
-                    draws = np.array([rng.standard_normal(shape, np.float32) for rng in noise])
-                    inputs = torch.cat([inputs, send(draws, inputs, recipe.dtype)], dim=1)
-                losses = recipe.loss(recipe.network(parameters, inputs), targets)
-                step(torch.autograd.grad(losses, parameters, loss_weights))
+        advance(epoch - done)
         done = epoch
         finite = torch.stack([value.isfinite().flatten(1).all(1) for value in values]).all(0)
         for offset, is_finite in enumerate(finite.tolist()):
@@ -159,6 +160,39 @@ def _train_chunk(
                 )
             model = [value[offset].clone() for value in values]
             yield Checkpoint(first + offset, epoch, recipe, model)
+
+
+def _of_a_compiled_recipe(recipe: Recipe, run: Run) -> RMSprop | None:
+    """Return the optimiser, if `two_classes` can train this run."""
+    is_linear = isinstance(recipe.network, MLP) and not (recipe.network.hidden or recipe.noise)
+    has_its_loss = recipe.loss is softmax_squared_error and run.targets.shape[1] == 2
+    suits = is_linear and has_its_loss and recipe.batch_size is None
+    return recipe.optimizer if suits and isinstance(recipe.optimizer, RMSprop) else None
+
+
+def _start_stack(
+    recipe: Recipe,
+    seeds: Sequence[int | str],
+    values: Sequence[Tensor],
+    all_inputs: Tensor,
+    all_targets: Tensor,
+    loss_weights: Tensor,
+) -> Callable[[int], None]:
+    """Return a function that trains `values` in place for so many more epochs."""
+    parameters = [value.detach().requires_grad_() for value in values]
+    step, passes = recipe.optimizer.start(values), _passes(all_inputs, all_targets, seeds, recipe)
+    noise = [stream(seed, "noise") for seed in seeds] if recipe.noise else []
+
+    def advance(epochs: int) -> None:
+        for inputs, targets in chain.from_iterable(islice(passes, epochs)):
+            if noise:
+                shape = (recipe.noise, inputs.shape[2])
+                draws = np.array([rng.standard_normal(shape, np.float32) for rng in noise])
+                inputs = torch.cat([inputs, send(draws, inputs, recipe.dtype)], dim=1)
+            losses = recipe.loss(recipe.network(parameters, inputs), targets)
+            step(torch.autograd.grad(losses, parameters, loss_weights))
+
+    return advance
 
 
 def _passes(

@@ -17,7 +17,7 @@ from lupi.methods.soft_targets import blend
 from lupi.methods.split_target import PrivilegedClassifier, PrivilegedRegressor
 from lupi.methods.svm_plus import SVMPlus
 from lupi.methods.tram import TRAMClassifier, TRAMRegressor
-from lupi.nets import Adam, GradientDescent, RMSprop
+from lupi.nets import Adam, GradientDescent, RMSprop, two_classes
 from lupi.nets.sharing import TRAM, HeteroscedasticDropout
 from lupi.replication.arms import TEACHER_OF
 from lupi.replication.studies import (
@@ -42,11 +42,12 @@ from tests.breakages.patching import Breakage, function, ignoring, method, misal
 
 
 def multiply_the_rate_by_ten(patch: MonkeyPatch) -> None:
-    def start(sound: Any, self: Any, values: Any) -> Any:
-        return sound(replace(self, rate=10 * self.rate), values)
+    def start(sound: Any, self: Any, *values: Any) -> Any:
+        return sound(replace(self, rate=10 * self.rate), *values)
 
     for optimizer in (RMSprop, Adam, GradientDescent):
         method(optimizer, "start", start)(patch)
+    function(two_classes.start, start)(patch)
 
 
 def _shifted(solution: Any) -> Any:
@@ -55,9 +56,9 @@ def _shifted(solution: Any) -> Any:
 
 
 def _with_trams_head(arm: str) -> Breakage:
-    def heads(sound: Any, settings: Any, nets: Networks, tram: Any) -> Any:
-        logits = dict(sound(settings, nets, tram))
-        return (logits | {arm: class_one(tram, nets.data.split.test.X)}).items()
+    def heads(sound: Any, settings: Any, nets: Networks, trial: Any, tram: Any) -> Any:
+        logits = dict(sound(settings, nets, trial, tram))
+        return (logits | {arm: class_one(tram, trial.data.split.test.X)}).items()
 
     return function(real_data._stronger_heads, heads)
 
@@ -147,7 +148,7 @@ METHODS: dict[str, Breakage] = {
         ),
     ),
     "give-tram-zeros": method(
-        Networks, "tram", lambda sound, nets, arm, z: sound(nets, arm, 0 * z)
+        Networks, "tram", lambda sound, nets, arm, zs: sound(nets, arm, [0 * z for z in zs])
     ),
     "skip-the-deep-head": _with_trams_head("tram_deep_head"),
     "skip-the-linear-head": _with_trams_head("tram_linear_head"),

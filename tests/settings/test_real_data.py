@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from lupi.datasets.dataset import Dataset, Split
+from lupi.nets import training
 from lupi.replication.data import real_tables
 from lupi.replication.studies import real_data
 
@@ -25,8 +26,20 @@ def data():
 def losses(data, **changes):
     later = {"later_arms": ["student", "self", "majority", "lookup"]}
     settings = real_data.RealDataSettings().override({**TINY, **later, **changes})
-    rows = pd.DataFrame(real_data.arms(settings, data, CELL, "cpu"))
+    rows = pd.DataFrame(real_data.arms(settings, data, [CELL], "cpu"))
     return rows.query("test_rows == 'all'").set_index("arm")["loss"]
+
+
+@pytest.mark.parametrize("chunk_bytes", [1, 2**30])
+def test_seeds_in_one_stack_give_the_rows_that_each_gives_alone(data, monkeypatch, chunk_bytes):
+    monkeypatch.setattr(training, "CPU_CHUNK_BYTES", chunk_bytes)
+    later = {"later_arms": ["student", "heads", "majority"], "rows": 1000, "z_quality": 0.8}
+    settings = real_data.RealDataSettings().override({**TINY, **later, "rate": 0.003})
+    cells = [CELL, CELL | {"seed": 1}]
+    together = pd.DataFrame(real_data.arms(settings, data, cells, "cpu"))
+    alone = [row for cell in cells for row in real_data.arms(settings, data, [cell], "cpu")]
+    pd.testing.assert_frame_equal(together, pd.DataFrame(alone), atol=2e-3)
+    assert together.groupby("seed")["loss"].mean().nunique() == 2
 
 
 @pytest.fixture(scope="module")

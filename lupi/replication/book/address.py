@@ -2,12 +2,11 @@
 
 import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from lupi.errors import LupiError
+from lupi.replication.runs.commit import git
 
 # An address for HTTPS or SSH. What comes before the @ may be a token, and is never kept.
 GITHUB = re.compile(
@@ -36,7 +35,7 @@ class Address(NamedTuple):
 
 def find_address(option: str | None, clone: Path) -> Address | None:
     """Take the address from the option, from GitHub Actions, or from the clone's remote."""
-    commit = _git(clone, "rev-parse", "--verify", "HEAD")
+    commit = git(clone, "rev-parse", "--verify", "HEAD")
     if option:
         if not (url := _on_github(option.strip())):
             raise LupiError("--repository needs the form https://github.com/OWNER/NAME.")
@@ -44,7 +43,7 @@ def find_address(option: str | None, clone: Path) -> Address | None:
     if name := os.environ.get("GITHUB_REPOSITORY"):
         url = _on_github(f"{os.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{name}")
     else:
-        url = _on_github(_git(clone, "remote", "get-url", "origin") or "")
+        url = _on_github(git(clone, "remote", "get-url", "origin") or "")
     # Without a clone, the workflow is somebody else's, and its repository does not hold lupi.
     return Address(url, commit) if url and (clone / ".git").exists() else None
 
@@ -52,11 +51,3 @@ def find_address(option: str | None, clone: Path) -> Address | None:
 def _on_github(text: str) -> str | None:
     match = GITHUB.fullmatch(text)
     return f"https://github.com/{match[1]}" if match else None
-
-
-def _git(clone: Path, *arguments: str) -> str | None:
-    # Git would look in the parent folders, and find the project that lupi is installed in.
-    if not ((clone / ".git").exists() and shutil.which("git")):
-        return None
-    done = subprocess.run(["git", *arguments], cwd=clone, capture_output=True)
-    return None if done.returncode else done.stdout.decode(errors="replace").strip()

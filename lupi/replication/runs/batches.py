@@ -8,8 +8,10 @@ from itertools import groupby
 from typing import Any, TypedDict
 
 from joblib import Parallel, delayed
+from sklearn import config_context
 from threadpoolctl import threadpool_info
 
+from lupi.replication.runs.commit import running_commit
 from lupi.replication.runs.study import Cell, Row, S, Study
 
 LIBRARIES = ("lupi", "numpy", "scikit-learn", "scipy", "torch")
@@ -30,7 +32,7 @@ def compute(
     """Yield batches as they finish, from `jobs` processes."""
     tasks = (
         delayed(_run_batch)(study, settings, batch, device)
-        for batch in _batches(cells, study.batch_cells)
+        for batch in _batches(cells, _batch_cells(study, device))
     )
     yield from Parallel(jobs, return_as="generator_unordered", batch_size=1)(tasks)
 
@@ -43,6 +45,12 @@ def check_device(name: str) -> None:
         resolve_device(name)
 
 
+def _batch_cells(study: Study[S], device: str) -> int:
+    if study.gpu_batch_cells and _environment(device)["device"] != "cpu":
+        return study.gpu_batch_cells
+    return study.batch_cells
+
+
 def _batches(cells: Sequence[Cell], size: int) -> Iterator[list[Cell]]:
     for _, group in groupby(cells, key=lambda cell: {**cell, "seed": None}):
         alike = list(group)
@@ -51,8 +59,10 @@ def _batches(cells: Sequence[Cell], size: int) -> Iterator[list[Cell]]:
 
 
 def _run_batch(study: Study[S], settings: S, cells: list[Cell], device: str) -> Batch:
+    running_commit()  # before the work, during which the clone may change
     start = time.perf_counter()
-    rows = study.run(settings, cells, device)
+    with config_context(skip_parameter_validation=True):  # the settings have been checked
+        rows = study.run(settings, cells, device)
     seconds = time.perf_counter() - start
     return Batch(
         cells=cells,
@@ -78,6 +88,7 @@ def _environment(device: str | None) -> dict[str, Any]:
         "device": kind,
         "hardware": hardware,
         "threads": threads,
+        "commit": running_commit(),
         "python": platform.python_version(),
         **{library: version(library) for library in LIBRARIES},
     }

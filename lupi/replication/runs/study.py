@@ -48,9 +48,10 @@ class Check:
 class Study(Generic[S]):
     """A grid of cells, and a function from cells to the rows of a tidy table.
 
-    `run(settings, cells, device)` gets up to `batch_cells` cells that differ only in their seed.
-    Each row that it returns starts with its cell's values. Between them, the `checks` must repeat
-    every arm of the record. A study that is not `on_device` runs on the CPU, and may load no torch.
+    `run(settings, cells, device)` gets up to `batch_cells` cells that differ only in their seed,
+    or on a GPU, which wants larger stacks, up to `gpu_batch_cells`. Each row that it returns starts
+    with its cell's values. Between them, the `checks` must repeat every arm of the record. A study
+    that is not `on_device` runs on the CPU, and may load no torch.
     """
 
     name: str
@@ -61,3 +62,4 @@ class Study(Generic[S]):
     checks: Sequence[Check]
     files: Callable[[S], Sequence[DataFile]] = lambda settings: ()
     on_device: bool = False
+    gpu_batch_cells: int | None = None

@@ -11,7 +11,7 @@ from lupi.arrays import Array
 from lupi.datasets.dataset import Split
 from lupi.evaluation.placebos import NONE
 from lupi.methods.soft_targets import blend, soften
-from lupi.nets import Checkpoint, Recipe, Run, train
+from lupi.nets import Checkpoint, Recipe, Run, placed, train
 from lupi.replication.arms import (
     COPY_OF_X,
     DISTILLATION,
@@ -164,8 +164,12 @@ class DistillationTrainer:
         early_epoch = min(self.early_epoch, *epochs)
         early, models = {}, []
         runs = [each.run for each in tested]
+        # Many runs share their test rows, which go to the device once.
+        distinct = {id(each.test_inputs): each.test_inputs for each in tested}
+        on_device = {key: placed(rows, self.device) for key, rows in distinct.items()}
         for model in train(recipe, runs, {early_epoch, *epochs}, self.device):
-            run, cell, labels, test_inputs = tested[model.index]
+            run, cell, labels, test_rows = tested[model.index]
+            test_inputs = on_device[id(test_rows)]
             if model.epoch == early_epoch:
                 test_targets = self.task.targets(self.splits[cell].test.y)
                 early[model.index] = {

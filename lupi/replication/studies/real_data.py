@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Annotated, Literal, get_args
 
 import numpy as np
@@ -19,7 +20,7 @@ from lupi.replication.data import real_tables
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi.replication.studies.table_baselines import baselines
-from lupi.replication.studies.table_networks import Networks, Schedule, class_one
+from lupi.replication.studies.table_networks import Networks, Schedule, Trial, class_one
 from lupi.seeds import stream
 
 BETAS = (0.9, 0.95)
@@ -87,80 +88,87 @@ def schedule(settings: RealDataSettings, n_rows: int) -> Schedule:
 
 
 def networks(
-    settings: RealDataSettings, data: real_tables.Prepared, seed: str, device: str
+    settings: RealDataSettings, data: real_tables.Prepared, cells: Sequence[Cell], device: str
 ) -> Networks:
-    fit, test = data.split
-    curve_rows = test.take(
-        stream("curve rows", "data").permutation(len(test.y))[: settings.curve_rows]
-    )
-    plan, soft = schedule(settings, len(fit.y)), (settings.temperature, settings.imitation)
-    return Networks(data, curve_rows, settings.width, plan, seed, device, *soft)
+    trials = []
+    for cell in cells:
+        own = real_tables.with_rows(data, settings.rows, cell)
+        own = real_tables.with_z_quality(own, settings.z_quality, cell)
+        order = stream("curve rows", "data").permutation(len(own.split.test.y))
+        trials.append(
+            Trial(cell_name(cell), own, own.split.test.take(order[: settings.curve_rows]))
+        )
+    plan = schedule(settings, len(trials[0].labels))
+    return Networks(trials, settings.width, plan, device, settings.temperature, settings.imitation)
 
 
 def run(settings: RealDataSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    data = real_tables.load(batch[0]["task"], settings.smoker_rows)
-    return [{**cell, **row} for cell in batch for row in arms(settings, data, cell, device)]
+    return arms(settings, real_tables.load(batch[0]["task"], settings.smoker_rows), batch, device)
 
 
 def arms(
-    settings: RealDataSettings, data: real_tables.Prepared, cell: Cell, device: str
+    settings: RealDataSettings, data: real_tables.Prepared, cells: Sequence[Cell], device: str
 ) -> list[Row]:
-    data = real_tables.with_rows(data, settings.rows, cell)
-    data = real_tables.with_z_quality(data, settings.z_quality, cell)
-    nets = networks(settings, data, cell_name(cell), device)
+    nets, task = networks(settings, data, cells, device), cells[0]["task"]
+
+    def aside(stop_after: int | None) -> Networks:
+        """Return the same networks on another schedule, whose scores are kept apart."""
+        plan = schedule(settings.override({"stop_after": stop_after}), len(nets.labels[0]))
+        return replace(nets, schedule=plan, trials=[replace(t, rows=[]) for t in nets.trials])
+
+    def finished(arm: str) -> list[Checkpoint]:
+        return _from_labels(aside(None), arm, task) if settings.stop_after else first[arm]
+
     first = {
-        arm: _from_labels(nets, arm, cell) for arm in ("no_pi", "teacher", "tram", "tram_zeros")
+        arm: _from_labels(nets, arm, task) for arm in ("no_pi", "teacher", "tram", "tram_zeros")
     }
     if settings.schedule == "released":
-        nets.rows += _probe(settings, data, nets.seed, device)
-
+        _add_probe(nets, aside(CHECKED_STEPS))
     later = settings.later_arms or (() if settings.stop_after else get_args(LaterArm))
-    whole = networks(settings.override({"stop_after": None}), data, nets.seed, device)
-
-    def finished(arm: str) -> Checkpoint:
-        return _from_labels(whole, arm, cell) if settings.stop_after else first[arm]
-
     if "student" in later:
         nets.distil("student", finished("teacher"), with_z=True)
     if "self" in later:
         nets.distil("self", finished("no_pi"), with_z=False)
-    if settings.stop_after:
-        nets.rows = [row for row in nets.rows if row["test_rows"] == "curve"]
-    if "heads" in later:
-        for arm, logits in _stronger_heads(settings, whole, finished("tram")):
-            nets.add_final(arm, logits)
-    for arm, logits in baselines(data.split, cell["seed"], later):
-        nets.add_final(arm, logits)
-    return nets.rows
+    trams = finished("tram") if "heads" in later else []
+    for index, (cell, trial) in enumerate(zip(cells, nets.trials, strict=True)):
+        if settings.stop_after:
+            trial.rows = [row for row in trial.rows if row["test_rows"] == "curve"]
+        heads = _stronger_heads(settings, aside(None), trial, trams[index]) if trams else ()
+        for arm, logits in chain(heads, baselines(trial.data.split, cell["seed"], later)):
+            trial.add_final(arm, logits)
+    return [
+        cell | row for cell, trial in zip(cells, nets.trials, strict=True) for row in trial.rows
+    ]
 
 
-def _from_labels(nets: Networks, arm: str, cell: Cell) -> Checkpoint:
+def _from_labels(nets: Networks, arm: str, task: str) -> list[Checkpoint]:
     if arm == "no_pi":
         return nets.plain(arm, nets.labels)
     if arm == "teacher":
-        return nets.teacher(best_on_test=cell["task"] == "repeat-buyers")
-    rows = rows_given(REAL_DATA[arm].given, nets.data.split.train, stream(nets.seed, "placebo"))
-    return nets.tram(arm, rows.Z)
+        return nets.teacher(best_on_test=task == "repeat-buyers")
+    given = [
+        rows_given(REAL_DATA[arm].given, trial.data.split.train, stream(trial.seed, "placebo"))
+        for trial in nets.trials
+    ]
+    return nets.tram(arm, [rows.Z for rows in given])
 
 
-def _probe(
-    settings: RealDataSettings, data: real_tables.Prepared, seed: str, device: str
-) -> list[Row]:
+def _add_probe(nets: Networks, brief: Networks) -> None:
     """Distil from a barely trained teacher, which lets the regression run check distillation."""
-    brief = networks(settings.override({"stop_after": CHECKED_STEPS}), data, seed, device)
     brief.distil("probe", brief.teacher(best_on_test=False), with_z=True)
-    return [row for row in brief.rows if (row["arm"], row["test_rows"]) == ("probe", "curve")]
+    for trial, probed in zip(nets.trials, brief.trials, strict=True):
+        trial.rows += [r for r in probed.rows if (r["arm"], r["test_rows"]) == ("probe", "curve")]
 
 
 def _stronger_heads(
-    settings: RealDataSettings, nets: Networks, tram: Checkpoint
+    settings: RealDataSettings, nets: Networks, trial: Trial, tram: Checkpoint
 ) -> Iterator[tuple[str, Array]]:
     """Fit new no-PI heads to TRAM's final features: a converged linear one, and a network."""
-    fit, test = nets.data.split
+    fit, test = trial.data.split
     fit = fit.take(slice(settings.head_rows))
     known, new = (tram.features(nets.on_x, rows.X) for rows in (fit, test))
     recipe = replace(nets.recipe(nets.on_x), network=MLP((settings.head_width,)))
-    run = Run(nets.seed, known, nets.labels[: len(known)])
+    run = Run(trial.seed, known, trial.labels[: len(known)])
     [head] = train(recipe, [run], nets.schedule.epochs[-1:], nets.device)
     yield "tram_deep_head", class_one(head, new)
 
@@ -186,6 +194,7 @@ STUDY = Study(
     cells=lambda settings: grid(task=settings.tasks, seed=range(settings.seeds)),
     run=run,
     batch_cells=1,
+    gpu_batch_cells=10,
     checks=[
         replace(
             _check(["neo-apart", "smoker"], ["majority"]),

@@ -40,24 +40,23 @@ class Residual:
         return [*embeddings, *_block(self.width, len(self.groups), n_outputs, rng)]
 
     def __call__(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor:
-        h, hidden = self._parts(parameters, inputs)
-        down, read_out = parameters[-2:]
-        return read_out @ h + (read_out @ down) @ hidden
+        return self._mapped(parameters, inputs, parameters[-1])
 
     def features(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor:
         """Return what the read-out sees."""
-        h, hidden = self._parts(parameters, inputs)
-        return torch.baddbmm(h, parameters[self.n_parameters - 2], hidden)
+        return self._mapped(parameters, inputs, None)
 
-    def _parts(self, parameters: Sequence[Tensor], inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """Return h and GELU(W₁·LayerNorm(h))."""
-        *embeddings, mix, bias, gain, up = parameters[: self.n_parameters - 2]
-        affine = _affine(mix, bias, embeddings)
-        inputs = _with_ones(inputs)
-        h = affine @ inputs
+    def _mapped(self, parameters: Sequence[Tensor], inputs: Tensor, by: Tensor | None) -> Tensor:
+        """Return the features, or the matrix `by` times them."""
+        *embeddings, mix, bias, gain, up, down = parameters[: self.n_parameters - 1]
+        affine, inputs = _affine(mix, bias, embeddings), _with_ones(inputs)
         centred = affine - affine.mean(1, keepdim=True)
-        scaled = inputs * _inverse_deviation(centred @ inputs)
-        return h, gelu(((up * gain.mT) @ centred) @ scaled)
+        # The norm's variance is a quadratic form in the few inputs.
+        variance = ((centred.mT @ centred / self.width) @ inputs * inputs).sum(1, keepdim=True)
+        scaled = inputs * (variance + NORM_EPSILON).rsqrt()
+        if by is not None:
+            affine, down = by @ affine, by @ down
+        return torch.baddbmm(affine @ inputs, down, gelu((up @ (gain * centred)) @ scaled))
 
 
 @dataclass(frozen=True)
@@ -85,9 +84,10 @@ class ResidualTRAM:
         from_z = _affine(on_z, bias, embedding) @ _with_ones(inputs[:, n_x:])
         h = torch.baddbmm(from_z, on_features, features)
         centred = h - h.mean(1, keepdim=True)
-        hidden = gelu((up * gain.mT) @ (centred * _inverse_deviation(centred)))
+        scaled = centred * ((centred * centred).mean(1, keepdim=True) + NORM_EPSILON).rsqrt()
+        pi = torch.baddbmm(read_out @ h, read_out @ down, gelu((up * gain.mT) @ scaled))
         no_pi = parameters[n_base - 1] @ features.detach()
-        return torch.cat([no_pi, read_out @ h + (read_out @ down) @ hidden], dim=1)
+        return torch.cat([no_pi, pi], dim=1)
 
 
 def _layer(units: int, n_inputs: int, rng: np.random.Generator) -> list[Array]:
@@ -113,7 +113,3 @@ def _affine(mix: Tensor, bias: Tensor, embeddings: Sequence[Tensor]) -> Tensor:
 
 def _with_ones(inputs: Tensor) -> Tensor:
     return pad(inputs, (0, 0, 0, 1), value=1.0)
-
-
-def _inverse_deviation(centred: Tensor) -> Tensor:
-    return ((centred * centred).mean(1, keepdim=True) + NORM_EPSILON).rsqrt()

@@ -1,6 +1,7 @@
 """Momeni's LUPI-FNN: a network on the spiral, its rows weighted by a teacher on z."""
 
 from collections.abc import Sequence
+from itertools import groupby, product
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from lupi.datasets import spiral
 from lupi.datasets.dataset import Dataset
 from lupi.evaluation.placebos import shuffled
 from lupi.methods.soft_targets import soften
-from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
+from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, placed, train
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
 from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
@@ -94,23 +95,29 @@ def run(settings: SpiralSettings, batch: Sequence[Cell], device: str) -> list[Ro
         row_weights(logits[i], samples[i].y, stream(s, "placebo")) for i, s in enumerate(seeds)
     ]
 
+    students, test_inputs = (
+        _students(settings, list(weights[0])),
+        [placed(t.X, device) for t in tests],
+    )
     rows = []
-    for arm, kind, optimizer in _students(settings, list(weights[0])):
-        runs = [weighted_run(s, samples[i], weights[i][kind]) for i, s in enumerate(seeds)]
-        for model in train(student_recipe(optimizer), runs, settings.steps, device):
-            trained, test = runs[model.index], tests[model.index]
+    for optimizer, alike in groupby(students, key=lambda student: student.optimizer):
+        stack = list(product(alike, range(len(batch))))
+        runs = [weighted_run(seeds[i], samples[i], weights[i][s.weights]) for s, i in stack]
+        models = train(student_recipe(optimizer), runs, settings.steps, device)
+        for model in sorted(models, key=lambda model: model.index):
+            (student, i), trained = stack[model.index], runs[model.index]
             loss = model.loss(trained.inputs, trained.targets)
             squares = sum(float(layer.square().sum()) for layer in model.parameters[::2])
             rows.append(
                 {
-                    **batch[model.index],
-                    "arm": arm,
+                    **batch[i],
+                    "arm": student.arm,
                     "rate": optimizer.rate,
                     "steps": model.epoch,
-                    "accuracy": accuracy(model.predict(test.X), test.y),
+                    "accuracy": accuracy(model.predict(test_inputs[i]), tests[i].y),
                     "objective": loss + optimizer.penalty * squares / 2,
                     "squared_norm": squares,
-                    "mean_weight": float(weights[model.index][kind].mean()),
+                    "mean_weight": float(weights[i][student.weights].mean()),
                 }
             )
     return rows
@@ -140,6 +147,7 @@ STUDY = Study(
     cells=lambda settings: grid(seed=range(settings.seeds)),
     run=run,
     batch_cells=2,
+    gpu_batch_cells=20,
     checks=[
         Check(
             overrides={"seeds": 2, "steps": [200], "other_rates": [0.4]},

@@ -177,6 +177,7 @@ STUDY = Study(
     cells=cells,
     run=run,
     batch_cells=10,
+    gpu_batch_cells=50,
     checks=[
         replace(
             CHECK, columns=(*CHECK.columns, *DRAWN_COLUMNS), scales=dict.fromkeys(DRAWN_COLUMNS, 1)
