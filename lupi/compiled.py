@@ -1,4 +1,8 @@
-"""Loops that numba compiles on first use, and keeps on disk."""
+"""Loops that numba compiles on first use, and keeps on disk.
+
+It renews a function when that function's own file changes. After a change here, delete the `.nbi`
+files under `__pycache__`.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast

@@ -33,8 +33,12 @@ def arms(plan: Plan) -> list[Arm]:
     return [
         *(Arm(name, given) for name in plan.ordinary for given in (NONE, SEES_XZ)),
         Arm(LINEAR, SEES_Z),
-        *(arm for name in plan.methods if name != PRIVILEGED for arm in plan.arms_of(name)),
+        *method_arms(plan),
     ]
+
+
+def method_arms(plan: Plan) -> list[Arm]:
+    return [arm for name in plan.methods if name != PRIVILEGED for arm in plan.arms_of(name)]
 
 
 def judged(scorer: FoldScorer, folds: list[Fold], paired: PairedScores, with_curve: bool) -> Judged:

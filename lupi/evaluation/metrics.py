@@ -39,11 +39,11 @@ def auc(model: Any, x: Table, y: Array) -> float:
     if max(2, scores.shape[1]) != len(classes):
         raise ValueError(f"It gives {scores.shape[1]} scores a row, for {len(classes)} classes.")
     if len(classes) == 2:
-        return _ranked_auc(y == classes[1], scores[:, -1])
-    return float(np.mean([_ranked_auc(y == c, scores[:, classes.index(c)]) for c in tested]))
+        return ranked_auc(y == classes[1], scores[:, -1])
+    return float(np.mean([ranked_auc(y == c, scores[:, classes.index(c)]) for c in tested]))
 
 
-def _ranked_auc(positive: Array, scores: Array) -> float:
+def ranked_auc(positive: Array, scores: Array) -> float:
     """Mann and Whitney's form. On a small fold, `roc_auc_score` takes longer than most fits."""
     if not (count := positive.sum()):
         raise ValueError("Its classes_ are not the labels of y.")

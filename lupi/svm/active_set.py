@@ -24,7 +24,7 @@ class Programme(NamedTuple):
     """Its variables are n α's and, for SVM+, n β's, each between 0 and its entry in `limits`.
 
     Σ signs·u stays 0. For SVM+, Σu stays fixed too. Adding the squares of these sums, times
-    `penalty`, changes nothing on the feasible set, and makes the free variables' Hessian invertible.
+    `penalty`, changes nothing on the feasible set, and lets the factor exist.
     """
 
     signed: Array  # K times yyᵀ
@@ -65,7 +65,7 @@ def minimise(dual: Programme, point: Point, gap: float, max_rounds: int) -> int:
     u, gradient, count = point.u, point.gradient, len(point.u)
     total = u.sum() if _is_plus(dual) else dual.limits.sum()
     factor = Factor(np.empty((count, count + 1)), np.empty(count, np.int64), np.empty((3, count)))
-    work, size = np.empty(count), np.int64(0)
+    work, size = np.empty(count), 0
     for variable in range(count):
         if 0 < u[variable] < dual.limits[variable] or (variable == count - 1 and not size):
             _prepare(dual, factor, size, variable, 0.0, work)
@@ -208,11 +208,10 @@ def _is_spare(dual: Programme, free: Array, at: int) -> bool:
     """Whether the others keep the constraints independent. If not, this one's step is rounding."""
     if not _is_plus(dual):
         return len(free) > 1
-    first = dual.signs[free[0 if at else 1]]
+    first, unlike = dual.signs[free[0 if at else 1]], 0
     for other in range(len(free)):
-        if other != at and dual.signs[free[other]] != first:
-            return True
-    return False
+        unlike += other != at and dual.signs[free[other]] != first
+    return unlike > 0
 
 
 @compiled

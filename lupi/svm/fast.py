@@ -48,7 +48,7 @@ def _along(problems: Sequence[Problem], max_iter: int) -> Iterator[Solution]:
         dual = Dual(problem, means)
         total = dual.totals[1]
         penalty = max((signed.trace() + centred.trace() / problem.gamma) / len(y), 1 / total)
-        offset = problem.C if problem.C > STIFF * problem.gamma else 0.0
+        offset = problem.C if STIFF * problem.gamma < problem.C else 0.0
         programme = active_set.Programme(
             signed, centred, problem.gamma, dual.constraints[0], limits, penalty, offset
         )

@@ -45,7 +45,7 @@ METRICS: dict[str, Breakage] = {
     "lower-the-normalised-auc": _low_column(table_networks.scores, "normalised_auc"),
     "lower-the-svm-error": _low_column(svm_tuning._scores, "error"),
     "lower-the-hinge-loss": _low_column(svm_tuning._scores, "hinge"),
-    "lower-the-maps-auc": method(gain_maps, "roc_auc_score", _low),
+    "lower-the-maps-auc": method(gain_maps, "ranked_auc", _low),
     "lower-the-maps-loss": method(gain_maps, "log_loss", _low),
     "miss-a-failed-softmax": function(mnist.plain_softmax_fails, lambda *_: False),
     "lower-the-audits-auc": function(metrics.auc, _low),

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import lupi
 from lupi.auditing.folds import outer_folds
 from lupi.auditing.problem import read_problem
+from lupi.auditing.verdict import overall
 from lupi.errors import LupiError
-from lupi.replication.data import dependent
+from lupi.replication.data import audit_cases, dependent
 from lupi.replication.data.audit_cases import Case
 from lupi.replication.studies import audit_errors
 from tests.settings.tables import table_of
@@ -25,16 +27,27 @@ def asked(monkeypatch):
     """Return what the study asks of the audit, which is too slow to run here."""
     calls = []
 
-    def audit(x, y, z, **options):
+    def audit(x, y, z, seed, **options):
         calls.append(SimpleNamespace(x=x, y=y, z=z, **options))
-        return SimpleNamespace(table=pd.DataFrame())
+        return SimpleNamespace(table=lambda: pd.DataFrame(columns=["method"]))
 
     def ask(case, **changes):
         table("audit-errors", cases=[case], **changes)
         return calls[-1]
 
-    monkeypatch.setattr(audit_errors, "audit", audit)
+    monkeypatch.setattr(audit_errors, "method_scores", audit)
     return ask
+
+
+@pytest.mark.parametrize("case", ["clean-labels", "method-alone", "unlabelled"])
+def test_the_study_gives_the_verdicts_of_the_audit_itself(case):
+    (x, z, y), options = audit_cases.draw(case, np.random.default_rng(0), 60)
+    options |= {"methods": ["distillation-z", "distillation-xz"], "cv": 3}
+    paired = audit_errors.method_scores(x, y, z, 7, **options)
+    result = lupi.audit(x, y, z, seed=7, n_jobs=1, **options)
+    assert overall(paired) == result.verdict
+    found = paired.table().set_index("method")
+    pd.testing.assert_frame_equal(*(t.drop(columns="placebo") for t in (found, result.table)))
 
 
 @pytest.mark.parametrize("case", get_args(Case))

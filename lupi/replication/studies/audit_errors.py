@@ -1,15 +1,22 @@
 """How often the audit says "transfer": where z is useless, and where it helps."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from lupi.auditing.run import audit
+from lupi.arrays import Array
+from lupi.auditing.folds import outer_folds
+from lupi.auditing.method_table import method_arms
+from lupi.auditing.plan import choose_plan
+from lupi.auditing.problem import read_problem
+from lupi.auditing.scoring import FoldScorer
+from lupi.auditing.verdict import overall
 from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.errors import LupiError
-from lupi.evaluation.splits import cross_validation
+from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores
+from lupi.evaluation.splits import cross_validation, overlap, tested_rows
 from lupi.methods.registry import METHODS
 from lupi.replication.data import audit_cases
 from lupi.replication.data.quality import with_quality
@@ -49,11 +56,23 @@ def run(settings: AuditErrorSettings, batch: Sequence[Cell], device: str) -> lis
             options["cv"] = list(cross_validation(table, None, settings.repeats, cell["seed"]))
         # With names, the columns keep their order.
         x, z = pd.DataFrame(x).add_prefix("x"), pd.DataFrame(z).add_prefix("z")
-        result = audit(x, y, z, seed=cell["seed"], n_jobs=1, **options)
-        for method, row in result.table.iterrows():
+        paired = method_scores(x, y, z, cell["seed"], **options)
+        for method, row in paired.table().set_index("method").iterrows():
             kept = row[["verdict", "score", *GAINS]]
-            rows.append({**cell, "arm": method, "overall": result.verdict, **kept})
+            rows.append({**cell, "arm": method, "overall": overall(paired), **kept})
     return rows
+
+
+def method_scores(
+    x: Any, y: Array, z: Any, seed: int, methods: Any = None, model: Any = None, cv: Any = None
+) -> PairedScores:
+    """Fit the arms on which the audit's verdicts rest, and none of those for its other answers."""
+    problem = read_problem(x, y, z, "auto", None, None, seed, None)
+    plan, _ = choose_plan(problem, methods, model, metric=None, tune=False)
+    folds, _ = outer_folds(problem, cv, seed)
+    scores = FoldScorer(problem, plan, seed, 1, False).score(folds, method_arms(plan), "methods")
+    can_rule_out = len(tested_rows(folds)) >= MIN_TO_RULE_OUT
+    return PairedScores(scores, overlap(problem.data, folds), plan.metric.margin, can_rule_out)
 
 
 def _suited(methods: Sequence[str], table: Dataset, case: str) -> list[str]:

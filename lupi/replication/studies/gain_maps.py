@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.preprocessing import StandardScaler
 
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
+from lupi.evaluation.metrics import ranked_auc
 from lupi.evaluation.placebos import copy_of_x
 from lupi.methods.distillation import DistillationClassifier
 from lupi.replication.data import pools
@@ -79,7 +79,17 @@ def scaled_pools(
 
 def scores(model: Any, test: Dataset) -> Row:
     p = model.predict_proba(test.X)[:, 1]
-    return {"auc": roc_auc_score(test.y, p), "loss": log_loss(test.y, p)}
+    return {"auc": ranked_auc(test.y == 1, p), "loss": log_loss(test.y, p)}
+
+
+def log_loss(y: Array, p: Array) -> float:
+    """As scikit-learn's, whose checks of the labels take longer than our fits."""
+    tiny = np.finfo(p.dtype).eps
+    return -float(np.log(np.where(y == 1, p, 1 - p).clip(tiny, 1 - tiny)).mean(dtype=np.float64))
+
+
+def _likelihood(model: Any, x: Array, y: Array) -> float:
+    return -log_loss(y, model.predict_proba(x)[:, 1])
 
 
 def standardised(rows: Array, by: Array) -> Array:
@@ -120,7 +130,7 @@ def _ordinary(rows: Dataset) -> list[tuple[str, Any]]:
     folds, leaf = StratifiedKFold(INNER_FOLDS), int(np.clip(len(rows.y) // 20, 2, 20))
     models = {
         "no_pi": logistic(),
-        "logistic_l2": GridSearchCV(logistic(), {"C": COSTS}, scoring="neg_log_loss", cv=folds),
+        "logistic_l2": GridSearchCV(logistic(), {"C": COSTS}, scoring=_likelihood, cv=folds),
         "logistic_strong": logistic().set_params(C=min(COSTS)),
         "boosting": HistGradientBoostingClassifier(max_leaf_nodes=6, min_samples_leaf=leaf),
     }

@@ -86,7 +86,7 @@ def svm_plus(
     x, z, y = (part.astype(np.float64) for part in rows)
     bases = Kernel.on(x, kernel), Kernel.on(z, privileged_kernel or kernel)
     widths = [(each.get("width", 1), each.get("privileged_width", 1)) for each in settings]
-    solutions = {}
+    solutions: dict[int, Solution] = {}
     for shared in set(widths):
         alike = [index for index, pair in enumerate(widths) if pair == shared]
         pairs = [(settings[index]["C"], settings[index]["gamma"]) for index in alike]
