@@ -23,9 +23,11 @@ test: .venv/installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 benchmarks: .venv/installed
+	$(BIN)/python benchmarks/studies.py
 	$(BIN)/python benchmarks/stacking.py
 	$(BIN)/python benchmarks/real_data.py
 	$(BIN)/python benchmarks/real_data.py --log
+	$(BIN)/python benchmarks/small_svm_plus.py
 	$(BIN)/python benchmarks/svm_plus.py
 	$(BIN)/python benchmarks/svm_plus.py --memory
 	$(BIN)/python benchmarks/audit.py

@@ -1,6 +1,7 @@
-"""The real-data networks at the size of Smoker or Drinker, beside the machine's matrix products.
+"""The real-data networks at the size of Smoker or Drinker, beside the first release.
 
-The rows are generated, with that table's columns, and everything runs on one thread. With --log,
+The rows are generated, with that table's columns, and everything runs on one thread. Two more times
+show what limits a step: batches of 8 rows, and its products at the rate of a large one. With --log,
 this streams a generated log of the size of Tmall's instead, beside one plain pass over it.
 """
 
@@ -9,10 +10,12 @@ import io
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import released
 import torch
 from memory import peak
 from torch.utils.flop_counter import FlopCounterMode
@@ -48,53 +51,35 @@ def matmul_rate() -> float:
     return 2 * 2048**3 / min(seconds(lambda: square @ square) for _ in range(5))
 
 
-def released_operations(n_x: int, n_z: int) -> dict[str, int]:
-    """Count one step's products, layer by layer as released. Inputs need no gradient."""
-    width = SETTINGS.width
-    block, read_out = 8 * width**2, 2 * width
-    no_pi = 2 * n_x * width + 3 * (width**2 + block + read_out)
-    with_z = 2 * n_z * width + 3 * (2 * width**2 + block + read_out)
-    weights = {"no_pi": no_pi, "teacher": 2 * n_x * width + with_z, "tram": no_pi + with_z}
-    return {arm: 2 * SETTINGS.batch_size * count for arm, count in weights.items()}
-
-
-def fit(models: Networks, arm: str) -> None:
-    if arm == "teacher":
-        models.teacher(best_on_test=False)
-    elif arm == "tram":
-        models.tram(arm, models.data.split.train.Z)
-    else:
-        models.plain(arm, models.labels)
-
-
-def trainer(models: Networks, arm: str) -> Callable[[list[int]], object]:
-    """Return a function that trains an arm for given numbers of steps, and evaluates nothing."""
-    x, z, _ = models.data.split.train
+def trainer(models: Networks, arm: str, batch_size: int) -> Callable[[int], object]:
+    """Return a function that trains an arm for so many steps, and evaluates nothing."""
+    [trial], [(x, z, _)] = models.trials, models.train_rows
     recipe = {
         "no_pi": models.recipe(models.on_x),
         "teacher": models.recipe(models.on_xz),
         "tram": models.tram_recipe,
     }[arm]
-    run = Run(models.seed, x if arm == "no_pi" else np.hstack([x, z]), models.labels)
-    return lambda steps: list(train(recipe, [run], steps, "cpu"))
+    recipe = replace(recipe, batch_size=batch_size)
+    run = Run(trial.seed, x if arm == "no_pi" else np.hstack([x, z]), trial.labels)
+    return lambda steps: list(train(recipe, [run], [steps], "cpu"))
 
 
 def training(n: int) -> None:
-    models = networks(SETTINGS, patients(n), "0", "cpu")
-    x, z, _ = models.data.split.train
-    print("arm      training  with scoring  matmul      executed  as released")
-    for arm, released in released_operations(x.shape[1], z.shape[1]).items():
-        steps = trainer(models, arm)
+    with released.checked_out() as old:
+        lines = released.python(old, "benchmarks/real_data.py", "--rows", str(n)).splitlines()
+    before = {arm: float(time) for arm, time, *_ in map(str.split, lines[1:-1])}
+    models, rate = networks(SETTINGS, patients(n), [{"seed": 0}], "cpu"), matmul_rate()
+    print(
+        f"seconds  {released.COMMIT}    now  ratio  on 8 rows  products at {rate / 1e9:.0f} GFLOPS"
+    )
+    for arm, slow in before.items():
+        steps = trainer(models, arm, SETTINGS.batch_size)
         with FlopCounterMode(display=False) as counter:
-            steps([1])
-        rate, training_time = matmul_rate(), seconds(partial(steps, [SETTINGS.steps]))
-        total_time = seconds(partial(fit, models, arm))
-        possible = rate * training_time / SETTINGS.steps
-        print(
-            f"{arm:8}{training_time:7.1f} s {total_time:11.1f} s  {rate / 1e9:3.0f} GFLOPS "
-            f"{counter.get_total_flops() / possible:9.0%} {released / possible:12.0%}",
-            flush=True,
-        )
+            steps(1)
+        fast = seconds(partial(steps, SETTINGS.steps))
+        fixed = seconds(partial(trainer(models, arm, 8), SETTINGS.steps))
+        products = SETTINGS.steps * counter.get_total_flops() / rate
+        print(f"{arm:8}{slow:8.1f}{fast:7.1f}{slow / fast:7.2f}{fixed:11.1f}{products:10.1f}")
     print(f"peak memory with {n:,} rows: {peak()}")
 
 

@@ -1,4 +1,4 @@
-"""Table 1's n = 200 cell on the stacked engine, beside a plain PyTorch loop in the same run.
+"""Table 1's n = 200 cell on the training engine, beside a plain PyTorch loop in the same run.
 
 Both train a teacher, a no-PI model and a student for each of 100 seeds, from the same data and
 initial weights, on one CPU thread. Drawing the data and scoring the models are not timed.
@@ -7,6 +7,8 @@ initial weights, on one CPU thread. Drawing the data and scoring the models are 
 import argparse
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -15,7 +17,7 @@ from scipy.special import softmax
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.synthetic import draw
-from lupi.nets import Run, train
+from lupi.nets import Recipe, Run, train
 from lupi.replication.studies.synthetic import SyntheticSettings, released_recipe
 from lupi.seeds import stream
 
@@ -26,8 +28,8 @@ RECIPE = released_recipe(SETTINGS)
 Trainer = Callable[[Sequence[Run]], list[Array]]
 
 
-def stacked(runs: Sequence[Run]) -> list[Array]:
-    models = train(RECIPE, runs, [SETTINGS.epochs], "cpu")
+def engine(recipe: Recipe, runs: Sequence[Run]) -> list[Array]:
+    models = train(recipe, runs, [SETTINGS.epochs], "cpu")
     return [model.predict(runs[model.index].inputs) for model in models]
 
 
@@ -67,16 +69,18 @@ def main() -> None:
         draw("clean-labels", 200, 1, stream(seed, "data")).standardised().train
         for seed in range(seeds)
     ]
-    for trainer in (plain, stacked):  # torch loads much on first use
+    # The engine knows its compiled recipe by the loss, so a wrapped loss gets the general stack.
+    general = replace(RECIPE, loss=lambda logits, targets: RECIPE.loss(logits, targets))
+    ours = {"the engine": partial(engine, RECIPE), "its general stack": partial(engine, general)}
+    for trainer in (plain, *ours.values()):  # torch and numba load much on first use
         time_cell(trainer, samples[:1])
     slow, expected = time_cell(plain, samples)
-    timings = [time_cell(stacked, samples) for _ in range(5)]
-    fast = float(np.median([seconds for seconds, _ in timings]))
-    same = np.mean(timings[0][1].argmax(-1) == expected.argmax(-1))
-    print(f"plain loop  {slow:6.2f} s")
-    print(f"stacked     {fast:6.2f} s (median of {len(timings)})")
-    print(f"ratio       {slow / fast:6.1f}")
-    print(f"the two predict the same class for {same:.2%} of training rows")
+    print(f"{'plain loop':18}{slow:7.2f} s   ratio  same class on training rows")
+    for name, trainer in ours.items():
+        timings = [time_cell(trainer, samples) for _ in range(5)]
+        fast = float(np.median([seconds for seconds, _ in timings]))
+        same = np.mean(timings[0][1].argmax(-1) == expected.argmax(-1))
+        print(f"{name:18}{fast:7.2f} s {slow / fast:7.0f}  {same:.2%}")
 
 
 if __name__ == "__main__":

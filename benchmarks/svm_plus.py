@@ -5,36 +5,26 @@ time includes computing the kernels, and everything runs on one thread.
 """
 
 import argparse
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from memory import peak
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
+from timing import Rows, ringnorm, timed
 
 from lupi import SVMPlus
-from lupi.datasets.dataset import Dataset
 from lupi.svm.kernels import Kernel
 
 CASES = ((1.0, 1.0), (100.0, 1.0), (1.0, 0.01))
 
 
-def ringnorm(n: int) -> Dataset:
-    """One class is N(0, 4I) and the other N(a, I), in 20 dimensions with every aᵢ = 2/√20."""
-    rng = np.random.default_rng(0)
-    y, noise = rng.choice([-1.0, 1.0], n), rng.standard_normal((n, 20))
-    columns = np.where(y[:, None] > 0, noise + 2 / 20**0.5, 2 * noise)
-    return Dataset(columns[:, :10], columns[:, 10:], y)
-
-
-def ours(rows: Dataset, C: float, gamma: float, solver: str = "fast") -> float:
+def ours(rows: Rows, C: float, gamma: float, solver: str = "fast") -> float:
     model = SVMPlus(C, gamma, scale_privileged=False, solver=solver)
     return float(model.fit(rows.X, rows.y, rows.Z).objective_[0])
 
 
-def clarabel_dual(rows: Dataset, C: float, gamma: float) -> float:
+def clarabel_dual(rows: Rows, C: float, gamma: float) -> float:
     """Solve the dual as a cvxpy user would, at Clarabel's default tolerances."""
     import cvxpy as cp
 
@@ -48,24 +38,14 @@ def clarabel_dual(rows: Dataset, C: float, gamma: float) -> float:
     return float(problem.solve(cp.CLARABEL, max_threads=1))
 
 
-def svc(rows: Dataset, C: float) -> float:
+def svc(rows: Rows, C: float) -> float:
     model = SVC(C=C, **Kernel.on(rows.X, "rbf").svc_arguments())
     return float(model.fit(rows.X, rows.y).intercept_[0])
 
 
-def timed(fit: Callable[[], float], repeats: int = 1) -> tuple[float, float]:
-    """Return the median of the seconds that `fit` takes, and its value."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        value = fit()
-        seconds.append(time.perf_counter() - start)
-    return float(np.median(seconds)), value
-
-
 def speed(n: int) -> None:
     rows = ringnorm(n)
-    clarabel_dual(rows.take(slice(50)), 1, 1)  # cvxpy loads much on first use
+    clarabel_dual(ringnorm(50), 1, 1)  # cvxpy loads much on first use
     print("C      gamma  SVC on x  SVMPlus  Clarabel  ratio  objectives differ by")
     for C, gamma in CASES:
         plain, _ = timed(partial(svc, rows, C), 3)
@@ -80,11 +60,11 @@ def speed(n: int) -> None:
 
 def memory(n: int) -> None:
     rows = ringnorm(n)
-    print("C      gamma  SVC on x  SVMPlus  peak of the process so far")
+    print("C      gamma  SVC on x  SVMPlus  ratio  peak of the process so far")
     for C, gamma in CASES:
-        plain, _ = timed(partial(svc, rows, C))
+        plain, _ = timed(partial(svc, rows, C), 3)
         fast, _ = timed(partial(ours, rows, C, gamma))
-        print(f"{C:<7g}{gamma:<7g}{plain:6.1f} s {fast:6.1f} s  {peak()}", flush=True)
+        print(f"{C:<7g}{gamma:<7g}{plain:6.1f} s {fast:6.1f} s {fast / plain:6.1f}  {peak()}")
 
 
 def main() -> None:

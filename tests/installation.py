@@ -25,6 +25,8 @@ TABLE = (
     "from sklearn.datasets import load_diabetes as d; "
     "d(as_frame=True).frame[:100].to_csv('rows.csv', index=False)"
 )
+# SVM+ also shows that the installed package can compile its loops.
+COMPARISON = "import lupi; print(lupi.compare(lupi.SVMPlus(), 'wine', sizes=50, repeats=3))"
 
 
 class Environment:
@@ -85,6 +87,7 @@ def check_commands(root, url, book_options):
     )
     assert "predicted target" in user.run("lupi", "predict", "model.joblib", "rows.csv")
     assert "<img" in (user.folder / "a.html").read_text(encoding="utf-8")
+    assert "wine" in user.run("python", "-c", COMPARISON)
     assert "[book]" in user.run("lupi", "book", succeeds=False)
     user.run("pip", "install", f"lupi[book] @ {url}")
     user.run("lupi", "book", "--out", "book", *book_options)
