@@ -249,13 +249,13 @@ We have not tested the report's other two forecasts, of what a gain is worth in 
 #
 # | Table | Audit | Time | Yardstick | Ratio | Memory |
 # | --- | --- | --- | --- | --- | --- |
-# | generated | quick | 10.4 s | 4.0 s | 2.6 | 0.54 GB |
-# | generated | default | 30.4 s | 4.3 s | 7.0, **missed** | 0.99 GB |
+# | generated | quick | 7.1 s | 2.6 s | 2.7 | 0.53 GB |
+# | generated | default | 25.5 s | 2.6 s | 9.7, **missed** | 1.15 GB |
 # | Heart | quick | 26.3 s | 11.2 s | 2.3 | 0.93 GB |
 # | Heart | default | 43.2 s | 9.7 s | 4.5 | 1.40 GB |
 #
-# Times are medians of three runs on two cores of a 2.6 GHz Xeon. The yardstick is unsteady, so a ratio can move by a fifth between runs. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits over 30 models to each fold, and spends about half
-# of its work on two methods, SVM+ and TRAM. [Heart Disease](real_data.ipynb) has 253,680 rows. Its audits are so quick only because they stop after [a first look](../book/audit.md#the-decision) at 15,000 of the labels, where $z$ shows no gain.
+# Times are medians of three runs on two cores of a 2.6 GHz Xeon. The yardstick is unsteady, and we have seen it take 4.3 s on the generated table. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits over 30 models to each fold.
+# [Heart Disease](real_data.ipynb) has 253,680 rows. Its audits are so quick only because they stop after [a first look](../book/audit.md#the-decision) at 15,000 of the labels, where $z$ shows no gain.
 # A large table on which $z$ does show one goes on to use all its labels, and takes longer. We have not timed one.
 
 # %% [markdown]

@@ -417,7 +417,6 @@ spans = [
     f"{low:.3f} to {released.max()[task]:.3f} on {NAMES[task]}"
     for task, low in released.min().items()
 ]
-loose = grid.table.query("unconverged > 0")
 Markdown(f"""
 Both of the limits that we derived show. At the right of each panel, every curve ends at the hard margin. At
 the left, the curve for $C = 1$ comes down to the soft margin, or near it.
@@ -425,8 +424,7 @@ the left, the curve for $C = 1$ comes down to the soft margin, or near it.
 The settings do matter. Within the report's own grid, the error ranges from
 {", from ".join(spans)}. Shuffling $z$ leaves much the same picture, and where it differs, as on Wine at small $\\gamma$, it mostly lowers the error. So the good results come from the settings, and not from $z$.
 
-A very small $\\gamma$ is hard on the arithmetic. In {len(loose)} of this grid's {len(means) * 20:,} fits, all at $\\gamma = 10^{{-6}}$, rounding kept the solver from proving that its
-objective was right to five digits. That happened in {results["unconverged"].sum():.0f} of all the fits behind the learning curves.
+In every fit of this grid and of the learning curves, the solver proved that its objective was right to five digits.
 """)
 
 # %% [markdown]
@@ -564,7 +562,7 @@ assert max(differences) < 1e-4
 assert abs(margins + slacks - 1)[support].max() < 1e-4
 assert np.allclose(model.intercept_, slow.intercept_, atol=1e-4)
 assert np.allclose(model.coef_, slow.coef_, atol=1e-4)
-assert set(loose["gamma"]) <= {1e-6}
+assert not grid.table["unconverged"].any() and not results["unconverged"].any()
 assert 0.015 < np.mean(wrong["SVM"]) - np.mean(wrong["SVM+"]) < 0.025
 assert np.mean(wrong["SVM+, shuffled z"]) > np.mean(wrong["SVM"])
 assert abs(np.mean(wrong["nearer mean"]) - np.mean(wrong["SVM+"])) < 0.003

@@ -148,7 +148,7 @@ On the test rows, the two models' $w \\cdot x$ never differed by more than
 {true["w_difference"].max():.0e}. To see that this check can fail, we also shuffled the costs among the rows. The largest difference in a problem was then typically
 {mixed["w_difference"].median():.1f}.
 
-In {other_b:.0%} of the problems, scikit-learn picked another intercept than that of SVM+. But the $w$ and $b$ of SVM+ always
+In {other_b:.0%} of the problems, the weighted SVM's solver picked another intercept than that of SVM+. But the $w$ and $b$ of SVM+ always
 attained the weighted SVM's minimum, to within a relative error of {true["excess"].abs().max():.0e}.
 """)
 

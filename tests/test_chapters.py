@@ -14,7 +14,7 @@ from lupi.errors import LupiError
 from lupi.replication.book import chapter as chapter_module
 from lupi.replication.book.build import build
 from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.findings import findings, script_link
+from lupi.replication.book.findings import for_the_readme
 from lupi.replication.book.folder import MARKER
 from lupi.replication.book.manuscript import MANUSCRIPT as CHECKOUT
 from lupi.replication.book.manuscript import chapters
@@ -46,7 +46,7 @@ def notes(monkeypatch):
     monkeypatch.setattr(
         chapter_module,
         "display",
-        lambda note, metadata: shown.append((note.data, metadata["lupi"])),
+        lambda note, metadata: shown.append((note.data, metadata.get("lupi"))),
     )
     return shown
 
@@ -91,7 +91,21 @@ def test_full_mode_computes_afresh_and_keeps_what_it_has_finished(notes, tmp_pat
         chapter_module, "load_study", lambda name: replace(study, settings=small, run=None)
     )
     assert Chapter("synthetic", "full", "cpu").load("synthetic").equals(table)
-    assert [metadata["status"] for _, metadata in notes] == ["computed", "kept"]
+    assert [metadata["status"] for _, metadata in notes if metadata] == ["computed", "kept"]
+
+
+def test_full_mode_says_what_it_costs_before_it_starts(notes):
+    Chapter("svm_plus", "full", "cpu")
+    studies = ("svm-plus", "svm-plus-grid", "svm-plus-digits")
+    minutes = sum(read_result(name).provenance["compute_seconds"] for name in studies) / 60
+    [(note, _)] = notes
+    assert f"about {minutes:.0f} minutes on one processor core. A GPU would not help." in note
+
+
+@pytest.mark.parametrize("script", chapters(), ids=lambda script: script.stem)
+def test_the_cost_counts_the_studies_that_a_chapter_loads(script):
+    loaded = re.findall(r'chapter\.load\("([\w-]+)"\)', script.read_text(encoding="utf-8"))
+    assert set(loaded) == set(chapter_module.own_runs(script.stem))
 
 
 def test_a_mistyped_mode_is_named():
@@ -114,7 +128,7 @@ def test_every_chapter_is_in_the_book():
 
 
 def test_the_readme_gives_the_records_findings():
-    is_current = findings(link=script_link) in (CHECKOUT / "README.md").read_text(encoding="utf-8")
+    is_current = for_the_readme() in (CHECKOUT / "README.md").read_text(encoding="utf-8")
     assert is_current, "Paste what `python -m lupi.replication.book.findings` prints."
 
 

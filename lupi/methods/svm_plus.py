@@ -47,7 +47,7 @@ class SVMPlus(BaseSVM):
         Both are exact. The fast one takes up to 20,000 rows. The reference, which needs cvxpy, is
         there to check it, and takes up to 3,000.
     max_iter : int, default=2000
-        The most Newton steps for one two-class problem.
+        The most iterations for one two-class problem.
 
     Attributes
     ----------
@@ -60,7 +60,7 @@ class SVMPlus(BaseSVM):
     alpha_, beta_ : arrays of shape (n_problems, n_rows)
         The multipliers of the margin constraints, and of ξ ≥ 0.
     objective_, n_iter_ : arrays of shape (n_problems,)
-        The minimum, and the steps taken to it.
+        The minimum, and the iterations taken to it.
 
     Warns
     -----

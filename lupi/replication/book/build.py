@@ -11,6 +11,7 @@ from joblib import Parallel, cpu_count, delayed
 from lupi.nets import resolve_device
 from lupi.replication.book import colab
 from lupi.replication.book.address import Address, find_address
+from lupi.replication.book.chapter import full_cost
 from lupi.replication.book.download import offer_downloads
 from lupi.replication.book.execute import execute
 from lupi.replication.book.folder import fresh_source, publish
@@ -18,6 +19,7 @@ from lupi.replication.book.front import write_generated
 from lupi.replication.book.manuscript import MANUSCRIPT, build_wheel, chapters, run_python
 from lupi.replication.book.solutions import fold_for_the_page
 from lupi.replication.runs.results import USER_RESULTS
+from lupi.replication.studies import STUDIES
 
 MAX_CHAPTERS_AT_ONCE = 4
 
@@ -28,6 +30,8 @@ def build(
     """Build into `out`/html, and return the front page. A failure leaves the last book in place."""
     resolve_device(device)
     address = find_address(repository, manuscript)
+    if mode == "full":
+        print(f"The studies took us {full_cost(STUDIES)} on one core. A stopped run resumes.")
     with fresh_source(out, manuscript) as source:
         _copy_manuscript(source, manuscript, address)
         origin = address or build_wheel(source / "generated").name

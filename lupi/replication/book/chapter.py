@@ -8,7 +8,7 @@ import hashlib
 import io
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -47,6 +47,14 @@ def own_runs(chapter: str) -> dict[str, OwnRun]:
     return {run.study: run for run in import_module(f"{__package__}.pages.{chapter}").OWN_RUNS}
 
 
+def full_cost(studies: Iterable[str]) -> str:
+    """Say how long these studies' records took."""
+    minutes = sum(read_result(study).provenance["compute_seconds"] for study in studies) / 60
+    if minutes < 1.5:
+        return "about a minute" if minutes > 0.75 else "under a minute"
+    return f"about {minutes:.0f} minutes" if minutes < 90 else f"about {minutes / 60:.1f} hours"
+
+
 class Chapter:
     """The chapter called `name`, with its three papermill parameters."""
 
@@ -60,6 +68,8 @@ class Chapter:
         self._changed = [study for study in self._runs if self._changes(study)]
         # The tables of the reader's own runs, by study, once they have been shown.
         self.yours: dict[str, pd.DataFrame] = {}
+        if mode == "full":
+            _note(f"**What this costs.** {self._cost()} A run that is cut off resumes.")
 
     @property
     def folder(self) -> Path | None:
@@ -78,7 +88,7 @@ class Chapter:
         """Run the studies with the reader's settings, and draw each beside its record."""
         studies = self._changed if self.mode == "check" else list(self._runs)
         if self.folder or not studies:
-            _note(SAME_EXPERIMENTS if self.folder else INVITATION)
+            _note(SAME_EXPERIMENTS if self.folder else f"{INVITATION} {self._cost()}")
             return
         for study in studies:
             self._show_own_run(self._runs[study])
@@ -104,6 +114,14 @@ class Chapter:
         if self.mode != "full":
             settings = settings.override(self._runs[study].small)
         return settings.override(self._overrides.get(study, {}))
+
+    def _cost(self) -> str:
+        on_device = any(load_study(study).on_device for study in self._runs)
+        return (
+            f'With `mode = "full"`, this chapter computes everything afresh, which took us '
+            f"{full_cost(self._runs)} on one processor core."
+            + ("" if on_device else " A GPU would not help.")
+        )
 
     def _read_settings(self, settings: Any) -> dict[str, Mapping[str, Any]]:
         example = json.dumps({next(iter(self._runs)): {"seeds": 3}})

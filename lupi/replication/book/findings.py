@@ -28,6 +28,11 @@ from lupi.replication.runs.results import read_result
 from lupi.replication.runs.scores import Scores
 
 CONFIRMED = "Provodin et al.'s finding, confirmed"
+LEADING = ("synthetic", "real_data", "svm_plus", "natural_tables")
+OTHERS = (
+    "Several of the other findings confirm Provodin et al. or earlier work. The book's front page "
+    "gives\neach with its figures and its credit."
+)
 
 
 class Finding(NamedTuple):
@@ -51,22 +56,35 @@ def script_link(finding: Finding) -> str:
     return f"{script}#L{lines.index(f'# ## {finding.section}') + 1}"
 
 
-def findings(folder: Path | None = None, link: Callable[[Finding], str] = page_link) -> str:
+def findings(folder: Path | None = None) -> str:
     """Return them as a Markdown list, with figures from the results in `folder` or the records."""
-    items = []
-    for finding in FINDINGS:
-        text = finding.text(*(read_result(study, folder).table for study in finding.studies))
-        headline, rest = text.removeprefix("**").split("**", 1)
-        items.append(
-            textwrap.fill(
-                f"[**{headline}**]({link(finding)}){rest} *{finding.credit}*",
-                100,
-                initial_indent="- ",
-                subsequent_indent="  ",
-                break_on_hyphens=False,
-            )
-        )
-    return "\n".join(items)
+    return "\n".join(_in_full(finding, page_link(finding), folder) for finding in FINDINGS)
+
+
+def for_the_readme() -> str:
+    """Return one screen: the leading findings in full, and the others by their headlines."""
+    leading = [_in_full(f, script_link(f), None) for f in FINDINGS if f.chapter in LEADING]
+    others = [
+        f"- [{_parts(f, None)[0]}]({script_link(f)})" for f in FINDINGS if f.chapter not in LEADING
+    ]
+    return "\n".join([*leading, "", OTHERS, "", *others])
+
+
+def _parts(finding: Finding, folder: Path | None) -> list[str]:
+    """Return the headline, and the rest."""
+    text = finding.text(*(read_result(study, folder).table for study in finding.studies))
+    return text.removeprefix("**").split("**", 1)
+
+
+def _in_full(finding: Finding, link: str, folder: Path | None) -> str:
+    headline, rest = _parts(finding, folder)
+    return textwrap.fill(
+        f"[**{headline}**]({link}){rest} *{finding.credit}*",
+        100,
+        initial_indent="- ",
+        subsequent_indent="  ",
+        break_on_hyphens=False,
+    )
 
 
 def _synthetic(table: pd.DataFrame) -> str:
@@ -286,4 +304,4 @@ FINDINGS = (
 )
 
 if __name__ == "__main__":
-    print(findings(link=script_link))
+    print(for_the_readme())

@@ -66,9 +66,11 @@ def _costs(folder: Path | None) -> str:
     rows = []
     for study, what in STUDIES.items():
         result = read_result(study, folder)
+        environments = result.provenance["environments"]
+        commits = {where["commit"] for where in environments if where.get("commit")}
         places = {
             f"{where['hardware']} {where['device'].upper()}, threads: {where['threads']}"
-            for where in result.provenance["environments"]
+            for where in environments
         }
         rows.append(
             {
@@ -77,6 +79,7 @@ def _costs(folder: Path | None) -> str:
                 "Rows": f"{len(result.table):,}",
                 "Minutes": f"{result.provenance['compute_seconds'] / 60:.0f}",
                 "On": "; ".join(sorted(places)),
+                "Commit": ", ".join(f"`{c[:7]}{c[40:]}`" for c in sorted(commits)) or "not named",
             }
         )
     return table(rows)
