@@ -1,9 +1,11 @@
 """How `lupi.compare` runs: on workers, on Dask, and from a folder."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import ModuleType
 from typing import ClassVar
@@ -11,6 +13,7 @@ from typing import ClassVar
 import joblib
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import ExtraTreesRegressor
@@ -21,6 +24,7 @@ from sklearn.metrics import make_scorer, mean_pinball_loss
 import lupi
 from lupi.errors import LupiError
 from lupi.evaluation.fingerprint import fingerprint
+from lupi.evaluation.parallel import in_parallel
 
 STORED = Path(__file__).parent / "stored" / "format-1" / "comparison"
 DATA = lupi.datasets.load("sine", rows=150)
@@ -148,6 +152,7 @@ from dataclasses import dataclass
 import torch
 import helpers
 from lupi.evaluation.fingerprint import fingerprint
+from lupi.evaluation.parallel import in_parallel
 
 GLOBAL, CONFIG, LOG = {}, dict(power={}), []
 
@@ -256,3 +261,16 @@ class Late:
 assert lupi.compare(Late(), "sine", repeats=1, baselines=[]).scores["score"].nunique() == 1
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_worker_that_loads_a_large_library_is_replaced_without_a_warning(recwarn):
+    def task(number):
+        if number >= 2:  # each worker's first task sets the size that joblib expects
+            vars(sys).setdefault("large_library", np.ones(45_000_000))
+        time.sleep(0.6)
+        return number, os.getpid()
+
+    done = list(in_parallel(map(joblib.delayed(task), range(10)), 10, 2, "task", None))
+    assert [number for number, _ in done] == list(range(10))
+    assert not all(psutil.pid_exists(pid) for _, pid in done)
+    assert not [each for each in recwarn if "worker stopped" in str(each.message)]

@@ -144,7 +144,9 @@ def test_with_nothing_changed_check_mode_runs_nothing_and_full_mode_replaces_the
     check.show_own_runs()
     full.show_own_runs()
     assert check.yours == full.yours == {} and check.folder is None and full.folder
-    assert "Run it yourself" in shown[0].data and "written for our record" in shown[1].data
+    cost, invitation, repeated = (note.data for note in shown)
+    assert "Run it yourself" in invitation and "written for our record" in repeated
+    assert "on one processor core" in cost and "on one processor core" in invitation
 
 
 def test_without_its_data_a_run_is_skipped_and_the_page_says_why(

@@ -17,21 +17,25 @@ def count(n_jobs: int | None) -> int:
 
 
 @contextmanager
-def starting(n_jobs: int | None) -> Iterator[None]:
-    """Let them load their libraries meanwhile, which is a quarter of a quick audit's time."""
+def starting(n_jobs: int | None, with_torch: bool) -> Iterator[None]:
+    """Let them load their libraries meanwhile, which is a quarter of a quick audit's time.
+
+    A worker that loaded both torch and numba later would grow so much that joblib replaces it.
+    """
     pool = Parallel(count(n_jobs), return_as="generator", batch_size=1)
-    loading = pool(delayed(_load)() for _ in range(pool.n_jobs))
+    loading = pool(delayed(_load)(with_torch) for _ in range(pool.n_jobs))
     try:
-        _load()
+        _load(with_torch=False)
         yield
     finally:
         list(loading)
 
 
-def _load() -> None:
+def _load(with_torch: bool) -> None:
     """Searching the libraries for garbage takes half a second as they load, and again at exit."""
-    if "lupi.auditing.scoring" not in sys.modules:
-        gc.disable()
-        import_module("lupi.auditing.scoring")
-        gc.freeze()
-        gc.enable()
+    for name in ("lupi.auditing.scoring", *["lupi.nets"] * with_torch):
+        if name not in sys.modules:
+            gc.disable()
+            import_module(name)
+            gc.freeze()
+            gc.enable()

@@ -1,5 +1,6 @@
 """Running one task for each split, on joblib."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any
@@ -23,4 +24,8 @@ def in_parallel(
     """Yield the results of joblib's delayed `tasks` in order. With a `title`, show progress."""
     # A task that waits its turn would be one more copy of its rows.
     pool = Parallel(n_jobs, return_as="generator", batch_size=1, pre_dispatch="n_jobs")
-    yield from tqdm(pool(tasks), title, total, unit=unit, disable=title is None)
+    with warnings.catch_warnings():
+        # joblib replaces a worker that grows by 300 MB, as by loading torch and numba, and suspects
+        # a leak. No task is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+        yield from tqdm(pool(tasks), title, total, unit=unit, disable=title is None)

@@ -32,7 +32,8 @@ def test_the_quality_of_z_moves_margins_and_flags():
 
 
 def test_the_quality_of_z_moves_the_learnt_weights():
-    moved = arms_moved_by_z_quality("learnt-weights", **OUTLIERS)
+    # In some seeds w = 0 is optimal whatever the weights are.
+    moved = arms_moved_by_z_quality("learnt-weights", **OUTLIERS | {"seeds": 5})
     assert {"weights", "plus_agreement"} <= moved
     assert not {"svm", "svm_gaussian", "weights_self"} & moved
 
