@@ -249,12 +249,12 @@ We have not tested the report's other two forecasts, of what a gain is worth in 
 #
 # | Table | Audit | Time | Yardstick | Ratio | Memory |
 # | --- | --- | --- | --- | --- | --- |
-# | generated | quick | 7.1 s | 2.6 s | 2.7 | 0.53 GB |
-# | generated | default | 25.5 s | 2.6 s | 9.7, **missed** | 1.15 GB |
+# | generated | quick | 8.3 s | 2.8 s | 3.0 | 0.53 GB |
+# | generated | default | 21.5 s | 3.1 s | 7.0, **missed** | 1.15 GB |
 # | Heart | quick | 26.3 s | 11.2 s | 2.3 | 0.93 GB |
 # | Heart | default | 43.2 s | 9.7 s | 4.5 | 1.40 GB |
 #
-# Times are medians of three runs on two cores of a 2.6 GHz Xeon. The yardstick is unsteady, and we have seen it take 4.3 s on the generated table. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits over 30 models to each fold.
+# Times are medians of three runs on two cores of a 2.6 GHz Xeon. The yardstick is unsteady, and we have seen it take from 2.6 to 4.3 s on the generated table. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits over 30 models to each fold.
 # [Heart Disease](real_data.ipynb) has 253,680 rows. Its audits are so quick only because they stop after [a first look](../book/audit.md#the-decision) at 15,000 of the labels, where $z$ shows no gain.
 # A large table on which $z$ does show one goes on to use all its labels, and takes longer. We have not timed one.
 
