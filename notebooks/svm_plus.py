@@ -424,7 +424,7 @@ the left, the curve for $C = 1$ comes down to the soft margin, or near it.
 The settings do matter. Within the report's own grid, the error ranges from
 {", from ".join(spans)}. Shuffling $z$ leaves much the same picture, and where it differs, as on Wine at small $\\gamma$, it mostly lowers the error. So the good results come from the settings, and not from $z$.
 
-In every fit of this grid and of the learning curves, the solver proved that its objective was right to five digits.
+In every fit of SVM+, in this grid and in the learning curves, the solver proved that its objective was right to five digits.
 """)
 
 # %% [markdown]
