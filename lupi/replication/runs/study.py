@@ -1,7 +1,8 @@
 """What a study is."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Any, Generic, TypeVar
 
@@ -26,6 +27,19 @@ def grid(**axes: Sequence[Any]) -> list[Cell]:
 def cell_name(cell: Cell) -> str:
     """Return the text that identifies a cell, and seeds all its draws."""
     return ",".join(f"{axis}={value}" for axis, value in cell.items())
+
+
+def cell_by_cell(
+    arms: Callable[[S, Cell], Iterable[Row]],
+) -> Callable[[S, Sequence[Cell], str], list[Row]]:
+    """Return the `run` of a study whose cells share no work. `arms` gives one cell's rows."""
+    return partial(_run_each, arms)
+
+
+def _run_each(
+    arms: Callable[[S, Cell], Iterable[Row]], settings: S, cells: Sequence[Cell], device: str
+) -> list[Row]:
+    return [{**cell, **row} for cell in cells for row in arms(settings, cell)]
 
 
 @dataclass(frozen=True)

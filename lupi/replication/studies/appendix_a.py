@@ -1,13 +1,12 @@
 """Provodin's Appendix A by simulation, varying one quantity of the linear model at a time."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from lupi.errors import LupiError
 from lupi.replication.runs.settings import ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name
 from lupi.replication.theory.linear import LinearModel
 from lupi.seeds import stream
 
@@ -40,20 +39,17 @@ def cells(settings: AppendixSettings) -> list[Cell]:
     return [{**point, **fixed, "seed": seed} for point in points for seed in range(settings.seeds)]
 
 
-def run(settings: AppendixSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = []
-    for cell in batch:
-        model = LinearModel(**{name: value for name, value in cell.items() if name != "seed"})
-        simulated = model.simulate(settings.draws, stream(cell_name(cell), "data"))
-        rows += [{**cell, "arm": arm, "error": float(simulated[arm].mean())} for arm in simulated]
-    return rows
+def _arms(settings: AppendixSettings, cell: Cell) -> list[Row]:
+    model = LinearModel(**{name: value for name, value in cell.items() if name != "seed"})
+    errors = model.simulate(settings.draws, stream(cell_name(cell), "data"))
+    return [{"arm": arm, "error": float(errors[arm].mean())} for arm in errors]
 
 
 STUDY = Study(
     name="appendix-a",
     settings=AppendixSettings(),
     cells=cells,
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=50,
     checks=[
         Check(

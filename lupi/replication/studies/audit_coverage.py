@@ -4,7 +4,6 @@ The models are least squares in closed form, so that a thousand tables of each d
 An interval should hold its design's mean effect.
 """
 
-from collections.abc import Sequence
 from typing import Annotated, get_args
 
 import numpy as np
@@ -22,7 +21,7 @@ from lupi.methods.soft_targets import blend
 from lupi.replication.data import dependent
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.seeds import stream
 
 LEVELS = {"half_95": 0.95, "half_99": 0.99}
@@ -35,10 +34,6 @@ class CoverageSettings(Settings):
     seeds: PositiveInt = 1000
     rows: Annotated[int, Field(ge=100)] = dependent.ROWS
     z_quality: Fraction = 1.0
-
-
-def run(settings: CoverageSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [{**cell, **row} for cell in batch for row in _arms(settings, cell)]
 
 
 def _arms(settings: CoverageSettings, cell: Cell) -> list[Row]:
@@ -83,7 +78,7 @@ STUDY = Study(
     name="audit-coverage",
     settings=CoverageSettings(),
     cells=lambda settings: grid(design=settings.designs, seed=range(settings.seeds)),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=250,
     checks=[
         Check(overrides={"seeds": 2}, keys=("design", "seed", "arm"), columns=("effect", *LEVELS))

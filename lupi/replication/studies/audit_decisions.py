@@ -4,7 +4,7 @@ An arm is the z that the table gets. Two are useless: shuffled z, and three rand
 columns. The decision's own placebo is another shuffle, so either could win by luck.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Literal, get_args
 
@@ -24,7 +24,7 @@ from lupi.evaluation.placebos import shuffled
 from lupi.evaluation.splits import has_label
 from lupi.replication.data import decision_tasks
 from lupi.replication.runs.settings import ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.seeds import stream
 
 Given = Literal["real-z", "shuffled-z", "z-from-x"]
@@ -63,7 +63,7 @@ def _tables(kind: Cell) -> int:
     return 5 if kind["labels"] <= FEW_LABELS else 2
 
 
-def _judged(cell: Cell) -> Row:
+def _judged(settings: DecisionSettings, cell: Cell) -> Iterator[Row]:
     rng = stream(cell_name(cell), "data")
     table, fresh = decision_tasks.draw(cell["task"], cell["labels"], cell["unlabelled"], rng)
     if cell["arm"] == SHUFFLED_Z:
@@ -79,14 +79,15 @@ def _judged(cell: Cell) -> Row:
     except InputError as error:
         if not any(cause in str(error) for cause in TOO_FEW):
             raise
-        return {"decision": REFUSED}
+        yield {"decision": REFUSED}
+        return
     assert result.advice
     trial = result.advice["gain_from_unlabelled"]
     figures = {name: result.advice[name] for name in ADVICE} | _truth(
         table, fresh, how, result.model
     )
     figures["gain_from_unlabelled"] = trial and trial["mean"]
-    return {
+    yield {
         "decision": result.decision,
         "unlabelled_rows": int((~has_label(table)).sum()),
         "fresh_rows": len(fresh.y),
@@ -110,16 +111,12 @@ def _truth(table: Dataset, fresh: Dataset, how: dict[str, Any], model: Any) -> R
     }
 
 
-def _run(settings: DecisionSettings, cells: Sequence[Cell], device: str) -> list[Row]:
-    return [{**cell, **_judged(cell)} for cell in cells]
-
-
 FIGURES = ("gain", "low", "high", "true_gain", "regret")
 STUDY = Study(
     name="audit-decisions",
     settings=DecisionSettings(),
     cells=_cells,
-    run=_run,
+    run=cell_by_cell(_judged),
     batch_cells=1,
     checks=[
         Check(

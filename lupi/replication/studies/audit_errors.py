@@ -1,6 +1,6 @@
 """How often the audit says "transfer": where z is useless, and where it helps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, get_args
 
 import pandas as pd
@@ -21,7 +21,7 @@ from lupi.methods.registry import METHODS
 from lupi.replication.data import audit_cases
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.seeds import stream
 
 KEYS = ("case", "seed", "arm")
@@ -44,23 +44,18 @@ class AuditErrorSettings(Settings):
     repeats: PositiveInt | None = None
 
 
-def run(settings: AuditErrorSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = []
-    for cell in batch:
-        rng = stream(cell_name(cell), "data")
-        table, options = audit_cases.draw(cell["case"], rng, settings.rows)
-        x, z, y = with_quality(table, settings.z_quality, cell)
-        if settings.methods:
-            options["methods"] = _suited(settings.methods, table, cell["case"])
-        if settings.repeats:
-            options["cv"] = list(cross_validation(table, None, settings.repeats, cell["seed"]))
-        # With names, the columns keep their order.
-        x, z = pd.DataFrame(x).add_prefix("x"), pd.DataFrame(z).add_prefix("z")
-        paired = method_scores(x, y, z, cell["seed"], **options)
-        for method, row in paired.table().set_index("method").iterrows():
-            kept = row[["verdict", "score", *GAINS]]
-            rows.append({**cell, "arm": method, "overall": overall(paired), **kept})
-    return rows
+def _arms(settings: AuditErrorSettings, cell: Cell) -> Iterator[Row]:
+    table, options = audit_cases.draw(cell["case"], stream(cell_name(cell), "data"), settings.rows)
+    x, z, y = with_quality(table, settings.z_quality, cell)
+    if settings.methods:
+        options["methods"] = _suited(settings.methods, table, cell["case"])
+    if settings.repeats:
+        options["cv"] = list(cross_validation(table, None, settings.repeats, cell["seed"]))
+    # With names, the columns keep their order.
+    x, z = pd.DataFrame(x).add_prefix("x"), pd.DataFrame(z).add_prefix("z")
+    paired = method_scores(x, y, z, cell["seed"], **options)
+    for method, row in paired.table().set_index("method").iterrows():
+        yield {"arm": method, "overall": overall(paired), **row[["verdict", "score", *GAINS]]}
 
 
 def method_scores(
@@ -86,7 +81,7 @@ STUDY = Study(
     name="audit-errors",
     settings=AuditErrorSettings(),
     cells=lambda settings: grid(case=settings.cases, seed=range(settings.seeds)),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=1,
     checks=[
         Check(

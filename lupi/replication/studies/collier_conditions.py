@@ -1,13 +1,12 @@
 """Collier's two conditions for marginalisation, each alone and on both sides of its threshold."""
 
-from collections.abc import Sequence
 from typing import Annotated, get_args
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from lupi.errors import LupiError
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.replication.studies.appendix_a import Rows, Width
 from lupi.replication.theory.marginal import Condition, MarginalModel
 from lupi.seeds import stream
@@ -42,20 +41,17 @@ def cells(settings: ConditionSettings) -> list[Cell]:
     )
 
 
-def run(settings: ConditionSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    rows = []
-    for cell in batch:
-        model = MarginalModel(**{name: value for name, value in cell.items() if name != "seed"})
-        risks = model.simulate(settings.draws, stream(cell_name(cell), "data"), settings.z_quality)
-        rows += [{**cell, "arm": arm, "risk": float(risks[arm].mean())} for arm in risks]
-    return rows
+def _arms(settings: ConditionSettings, cell: Cell) -> list[Row]:
+    model = MarginalModel(**{name: value for name, value in cell.items() if name != "seed"})
+    risks = model.simulate(settings.draws, stream(cell_name(cell), "data"), settings.z_quality)
+    return [{"arm": arm, "risk": float(risks[arm].mean())} for arm in risks]
 
 
 STUDY = Study(
     name="collier-conditions",
     settings=ConditionSettings(),
     cells=cells,
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=50,
     checks=[
         Check(

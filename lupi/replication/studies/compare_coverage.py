@@ -3,7 +3,7 @@
 One more design has many independent rows, so that two draws share few of them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
 import pandas as pd
@@ -15,7 +15,7 @@ from lupi.evaluation.gains import PairedScores
 from lupi.replication.data import dependent
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.replication.studies.audit_coverage import gain
 from lupi.seeds import stream
 
@@ -33,10 +33,6 @@ class CoverageSettings(Settings):
     # With fewer, some folds could not give a draw of the largest size.
     rows: Annotated[int, Field(ge=dependent.ROWS)] = dependent.ROWS
     z_quality: Fraction = 1.0
-
-
-def run(settings: CoverageSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [{**cell, **row} for cell in batch for row in _arms(settings, cell)]
 
 
 def _arms(settings: CoverageSettings, cell: Cell) -> Iterator[Row]:
@@ -59,7 +55,7 @@ STUDY = Study(
     name="compare-coverage",
     settings=CoverageSettings(),
     cells=lambda settings: grid(design=settings.designs, seed=range(settings.seeds)),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=100,
     checks=[
         Check(

@@ -1,6 +1,6 @@
 """Controls for `gain-maps`, on its rows: other teachers, and other uses of the unlabelled rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from lupi.datasets.dataset import Dataset
 from lupi.replication.arms import GAIN_CONTROLS, rows_by_arm
 from lupi.replication.data import pools
 from lupi.replication.runs.settings import ListOf
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.replication.studies import baselines, gain_maps
 from lupi.seeds import stream
 
@@ -29,13 +29,10 @@ class ControlSettings(gain_maps.TeachingSettings):
     seeds: PositiveInt = 40
 
 
-def run(settings: ControlSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [
-        {**cell, "n": n, "arm": arm, **gain_maps.scores(model, test)}
-        for cell in batch
-        for n, pool, test in gain_maps.scaled_pools(cell, settings.labelled, settings.z_quality)
-        for arm, model in _models(settings, cell, pool, n)
-    ]
+def _arms(settings: ControlSettings, cell: Cell) -> Iterator[Row]:
+    for n, pool, test in gain_maps.scaled_pools(cell, settings.labelled, settings.z_quality):
+        for arm, model in _models(settings, cell, pool, n):
+            yield {"n": n, "arm": arm, **gain_maps.scores(model, test)}
 
 
 def _models(
@@ -63,7 +60,7 @@ STUDY = Study(
     name="gain-controls",
     settings=ControlSettings(),
     cells=lambda settings: grid(task=settings.tasks, seed=range(settings.seeds)),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=10,
     checks=[
         Check(

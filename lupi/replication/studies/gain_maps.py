@@ -19,7 +19,7 @@ from lupi.methods.distillation import DistillationClassifier
 from lupi.replication.data import pools
 from lupi.replication.data.quality import degraded, with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.seeds import stream
 
 INNER_FOLDS = 3
@@ -52,11 +52,7 @@ class GainMapSettings(TeachingSettings):
     seeds: PositiveInt = 40
 
 
-def run(settings: GainMapSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [{**cell, **row} for cell in batch for row in arms(settings, cell)]
-
-
-def arms(settings: GainMapSettings, cell: Cell) -> Iterator[Row]:
+def _arms(settings: GainMapSettings, cell: Cell) -> Iterator[Row]:
     sizes = sorted({*settings.labelled, *settings.more_labelled})
     for n, pool, test in scaled_pools(cell, sizes, settings.z_quality):
         fitted = [(arm, 0, 1.0, model) for arm, model in _ordinary(pool.take(slice(n)))]
@@ -162,7 +158,7 @@ STUDY = Study(
     name="gain-maps",
     settings=GainMapSettings(),
     cells=lambda settings: grid(task=settings.tasks, seed=range(settings.seeds)),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=5,
     checks=[
         Check(

@@ -20,7 +20,7 @@ from lupi.replication.arms import LEARNT_WEIGHTS, MARGIN_TRANSFER, SVM, SVM_PLUS
 from lupi.replication.data import svm_tables
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.replication.studies import svm_tuning
 from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
@@ -71,10 +71,6 @@ def probability_weighted(rows: Dataset, kernel: str, settings: Sequence[Setting]
     return svm(rows, kernel, list(map(costs, settings)))
 
 
-def run(settings: LearntSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [{**cell, **row} for cell in batch for row in _arms(settings, cell)]
-
-
 def _arms(settings: LearntSettings, cell: Cell) -> Iterator[Row]:
     task, rng = cell["task"], stream(cell_name(cell), "data")
     is_generated = task in get_args(OutlierTask)
@@ -107,7 +103,7 @@ STUDY = Study(
     name="learnt-weights",
     settings=LearntSettings(),
     cells=lambda settings: grid(task=settings.tasks, n=settings.sizes, seed=range(settings.seeds)),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=10,
     checks=[
         Check(

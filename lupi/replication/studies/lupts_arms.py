@@ -70,4 +70,4 @@ def fitted(methods: Mapping[str, Method], train: Dataset, cell: Cell) -> dict[st
 
 def scored(methods: Mapping[str, Method], split: Split, cell: Cell) -> Iterator[Row]:
     for arm, rule in fitted(methods, split.train, cell).items():
-        yield {**cell, "arm": arm, "r2": r2(rule(split.test.X), split.test.y)}
+        yield {"arm": arm, "r2": r2(rule(split.test.X), split.test.y)}

@@ -1,6 +1,6 @@
 """Karlsson et al.'s forecasts of PM2.5 in five cities, with placebos and two ordinary models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -14,7 +14,7 @@ from lupi.datasets.time_series import CITY_FILES
 from lupi.replication.data import windows
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.replication.studies.lupts_arms import (
     SCALES,
     Method,
@@ -78,10 +78,6 @@ def _arms(settings: CitySettings, cell: Cell) -> Iterator[Row]:
     return scored(methods, split._replace(train=train), cell)
 
 
-def _run(settings: CitySettings, cells: Sequence[Cell], device: str) -> list[Row]:
-    return [row for cell in cells for row in _arms(settings, cell)]
-
-
 def _cells(settings: CitySettings) -> list[Cell]:
     return [
         {**task, "n": n, "seed": seed}
@@ -97,7 +93,7 @@ STUDY = Study(
     name="lupts-cities",
     settings=CitySettings(),
     cells=_cells,
-    run=_run,
+    run=cell_by_cell(_arms),
     batch_cells=75,
     checks=[
         Check(

@@ -1,6 +1,6 @@
 """Jung and Johansson's random features, on the rows of `lupts-traffic`, and two ordinary models."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from lupi.datasets.dataset import Dataset
 from lupi.datasets.time_series import TRAFFIC_FILE
 from lupi.methods.knowledge_transfer import TunedKernelRidge
 from lupi.replication.runs.settings import ListOf
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name
 from lupi.replication.studies import lupts_traffic
 from lupi.replication.studies.lupts_arms import SCALES, Method, Rule, Size, scored, standardiser
 from lupi.seeds import stream
@@ -88,15 +88,11 @@ def _arms(settings: FeatureSettings, cell: Cell) -> Iterator[Row]:
     return scored(methods, lupts_traffic.draw(settings, cell), cell)
 
 
-def _run(settings: FeatureSettings, cells: Sequence[Cell], device: str) -> list[Row]:
-    return [row for cell in cells for row in _arms(settings, cell)]
-
-
 STUDY = Study(
     name="lupts-features",
     settings=FeatureSettings(),
     cells=lupts_traffic.cells,
-    run=_run,
+    run=cell_by_cell(_arms),
     batch_cells=5,
     checks=[
         Check(

@@ -3,7 +3,7 @@
 An error is the squared distance from the best weights, over their squared length.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from lupi.datasets.dataset import Dataset
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.replication.studies.lupts_arms import Rule, Size, fitted, ridge
 from lupi.replication.theory.linear_system import LinearSystem
 from lupi.replication.theory.lupts import lupts, shortest_fit, steps_of
@@ -57,21 +57,17 @@ def _arms(settings: TheoremSettings, cell: Cell) -> Iterator[Row]:
     best, unit_rows = system.best_weights, np.eye(DIMENSION)
     for arm, rule in fitted(METHODS, with_quality(rows, settings.z_quality, cell), cell).items():
         mistake = rule(unit_rows) - rule(0 * unit_rows) - best
-        row = {**cell, "arm": arm, "error": mistake @ mistake / (best @ best), "saving": np.nan}
+        row = {"arm": arm, "error": mistake @ mistake / (best @ best), "saving": np.nan}
         if arm == "lupts" and cell["direct"] == 0 and settings.z_quality == 1:
             row["saving"] = system.saving(steps_of(rows.X, rows.Z)) / (best @ best)
         yield row
-
-
-def _run(settings: TheoremSettings, cells: Sequence[Cell], device: str) -> list[Row]:
-    return [row for cell in cells for row in _arms(settings, cell)]
 
 
 STUDY = Study(
     name="lupts-theorem",
     settings=TheoremSettings(),
     cells=lambda s: grid(n=s.sizes, direct=list(map(float, s.directs)), seed=range(s.seeds)),
-    run=_run,
+    run=cell_by_cell(_arms),
     batch_cells=100,
     checks=[
         Check(

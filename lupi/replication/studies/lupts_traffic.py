@@ -1,6 +1,6 @@
 """Jung and Johansson's linear forecasts of traffic, with placebos and two ordinary models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from lupi.datasets.time_series import TRAFFIC_FILE
 from lupi.replication.data import windows
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name
 from lupi.replication.studies.lupts_arms import (
     SCALES,
     Method,
@@ -78,15 +78,11 @@ def _arms(settings: TrafficSettings, cell: Cell) -> Iterator[Row]:
     return scored(methods, draw(settings, cell), cell)
 
 
-def _run(settings: TrafficSettings, cells: Sequence[Cell], device: str) -> list[Row]:
-    return [row for cell in cells for row in _arms(settings, cell)]
-
-
 STUDY = Study(
     name="lupts-traffic",
     settings=TrafficSettings(),
     cells=cells,
-    run=_run,
+    run=cell_by_cell(_arms),
     batch_cells=60,
     checks=[Check({"horizons": [12], "sizes": [100], "seeds": 3}, KEYS, ("r2",), scales=SCALES)],
     files=lambda settings: [TRAFFIC_FILE],

@@ -4,7 +4,7 @@ An arm is a model and what it is given, as in "tram shuffled". A method that can
 rows has no cells with them, since its scores would be the same.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Annotated, Literal, get_args
 
@@ -20,7 +20,7 @@ from lupi.evaluation.splits import has_label
 from lupi.methods.registry import METHODS
 from lupi.replication.data import natural
 from lupi.replication.runs.settings import ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, grid
 from lupi.replication.studies import natural_baselines as baselines
 from lupi.seeds import stream
 
@@ -95,15 +95,12 @@ def _scores(method: str, training: Training) -> dict[str, float]:
     return {" ".join(arm): training.score(arm).score for arm in training.plan.arms_of(method)}
 
 
-def _run(settings: NaturalSettings, cells: Sequence[Cell], device: str) -> list[Row]:
-    rows = []
-    for cell in cells:
-        draw = (cell[axis] for axis in ("table", "labels", "unlabelled", "seed"))
-        training = training_for(*draw, settings.seeds)
-        extra = int((~has_label(training.rows)).sum())
-        for arm, score in _scores(cell["method"], training).items():
-            rows.append({**cell, "arm": arm, "unlabelled_rows": extra, "score": round(score, 5)})
-    return rows
+def _arms(settings: NaturalSettings, cell: Cell) -> Iterator[Row]:
+    draw = (cell[axis] for axis in ("table", "labels", "unlabelled", "seed"))
+    training = training_for(*draw, settings.seeds)
+    extra = int((~has_label(training.rows)).sum())
+    for arm, score in _scores(cell["method"], training).items():
+        yield {"arm": arm, "unlabelled_rows": extra, "score": round(score, 5)}
 
 
 def _check(table: str, **overrides: object) -> Check:
@@ -119,7 +116,7 @@ STUDY = Study(
     name="natural-tables",
     settings=NaturalSettings(),
     cells=_cells,
-    run=_run,
+    run=cell_by_cell(_arms),
     batch_cells=natural.REPEATS,
     checks=[_check("support2"), _check("star", methods=["split-target"])],
     files=lambda settings: registry.files(settings.tables),

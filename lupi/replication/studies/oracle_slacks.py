@@ -1,6 +1,6 @@
 """How fast an SVM learns when it is told the slacks: exactly, with noise, or shuffled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from lupi.evaluation.placebos import shuffled
 from lupi.replication.runs.settings import ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.replication.theory import slacks
 from lupi.seeds import stream
 
@@ -19,10 +19,6 @@ class SlackSettings(Settings):
     slack_noises: ListOf[NonNegativeFloat] = (0.0, 0.25, 1.0, 4.0)
     dimension: Annotated[int, Field(ge=2, le=20)] = 10
     seeds: PositiveInt = 60
-
-
-def run(settings: SlackSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [row for cell in batch for row in _arms(settings, cell)]
 
 
 def _arms(settings: SlackSettings, cell: Cell) -> Iterator[Row]:
@@ -41,7 +37,6 @@ def _arms(settings: SlackSettings, cell: Cell) -> Iterator[Row]:
     for arm, noise, slack in arms:
         weights = slacks.fit_hinge(x, y, 1 - slack)
         yield {
-            **cell,
             "arm": arm,
             "slack_noise": noise,
             # Rounded, so that a rule which is the best one up to the solver's precision scores 0.
@@ -56,7 +51,7 @@ STUDY = Study(
     cells=lambda settings: grid(
         signal=settings.signals, n=settings.sizes, seed=range(settings.seeds)
     ),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=60,
     checks=[
         Check(

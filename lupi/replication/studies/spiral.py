@@ -95,10 +95,8 @@ def run(settings: SpiralSettings, batch: Sequence[Cell], device: str) -> list[Ro
         row_weights(logits[i], samples[i].y, stream(s, "placebo")) for i, s in enumerate(seeds)
     ]
 
-    students, test_inputs = (
-        _students(settings, list(weights[0])),
-        [placed(t.X, device) for t in tests],
-    )
+    students = _students(settings, list(weights[0]))
+    test_inputs = [placed(test.X, device) for test in tests]
     rows = []
     for optimizer, alike in groupby(students, key=lambda student: student.optimizer):
         stack = list(product(alike, range(len(batch))))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import get_args
 
-import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from lupi.datasets import registry
@@ -23,6 +22,7 @@ from lupi.replication.studies.svm_tuning import (
     draw,
     each_arm,
     run_on_table,
+    spaced,
     svm,
     svm_plus,
     tuned,
@@ -44,7 +44,7 @@ class CurveSettings(Settings):
     sizes: ListOf[Size] | None = None
     seeds: PositiveInt = 20
     released_grid: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
-    svm_grid: ListOf[PositiveFloat] = tuple(float(f"{C:.3g}") for C in np.geomspace(100, 0.01, 16))
+    svm_grid: ListOf[PositiveFloat] = spaced(100, 0.01, 16)
     gammas: ListOf[PositiveFloat] | None = None
     z_quality: Fraction = 1.0
 

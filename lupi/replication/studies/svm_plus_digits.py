@@ -17,16 +17,13 @@ from lupi.replication.studies.svm_tuning import (
     SCORE_COLUMNS,
     Tunable,
     each_arm,
+    spaced,
     svm,
     svm_plus,
     tuned,
     with_z,
 )
 from lupi.seeds import stream
-
-
-def _spaced(first: float, last: float, count: int) -> tuple[float, ...]:
-    return tuple(float(f"{value:.3g}") for value in np.geomspace(first, last, count))
 
 
 class DigitSettings(Settings):
@@ -38,8 +35,8 @@ class DigitSettings(Settings):
     gammas: ListOf[PositiveFloat] = (10, 1, 0.1, 0.01)
     widths: ListOf[PositiveFloat] = (0.5, 1, 2)
     privileged_widths: ListOf[PositiveFloat] = (0.5, 2)
-    fine_costs: ListOf[PositiveFloat] = _spaced(100, 0.1, 12)
-    fine_widths: ListOf[PositiveFloat] = _spaced(0.4, 2, 8)
+    fine_costs: ListOf[PositiveFloat] = spaced(100, 0.1, 12)
+    fine_widths: ListOf[PositiveFloat] = spaced(0.4, 2, 8)
     z_quality: Fraction = 1.0
 
 

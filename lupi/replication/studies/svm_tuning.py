@@ -35,6 +35,11 @@ Tunable = tuple[Method, list[Cell]]
 T = TypeVar("T")
 
 
+def spaced(first: float, last: float, count: int) -> tuple[float, ...]:
+    """Return a geometric grid, rounded so that a reader can type its values."""
+    return tuple(float(f"{value:.3g}") for value in np.geomspace(first, last, count))
+
+
 def curve_cells(tasks: Sequence[str], sizes: Sequence[int] | None, seeds: int) -> list[Cell]:
     return [
         cell
@@ -73,10 +78,11 @@ def svm(
     """A row costs C times its weight. A width is a multiple of the rows' spread."""
     x = rows.X.astype(np.float64)
     base = Kernel.on(x, kernel)
-    return [
-        ordinary.solve(x, rows.y, s["C"] * weights, _widened(base, s.get("width", 1))).decision
+    solutions = (
+        ordinary.solve(x, rows.y, s["C"] * weights, _widened(base, s.get("width", 1)))
         for s in settings
-    ]
+    )
+    return [solution.collapsed(rows.y) or solution.decision for solution in solutions]
 
 
 def svm_plus(

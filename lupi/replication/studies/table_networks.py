@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
+from lupi.evaluation.metrics import ranked_auc
 from lupi.methods.soft_targets import blend, soften
 from lupi.nets import Adam, Checkpoint, Recipe, Run, cross_entropy, placed, train
 from lupi.nets.sharing import BothHeads
@@ -35,7 +35,7 @@ def scores(logits: Array, y: Array) -> Row:
     return {
         "loss": float(np.mean(np.logaddexp(0, logits) - y * logits)),
         "accuracy": float(np.mean((logits > 0) == y)),
-        "normalised_auc": float(2 * roc_auc_score(y, logits) - 1),
+        "normalised_auc": 2 * ranked_auc(y == 1, logits) - 1,
     }
 
 

@@ -3,7 +3,7 @@
 The label is the sign of a signal, which is linear in x, plus a noise that x knows nothing about.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from lupi.methods.distillation import DistillationClassifier
 from lupi.replication.arms import THREE_TEACHERS, rows_by_arm
 from lupi.replication.data.quality import with_quality
 from lupi.replication.runs.settings import Fraction, ListOf, Settings
-from lupi.replication.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi.seeds import stream
 
 FEATURES, TEST_ROWS = 20, 20_000
@@ -62,15 +62,7 @@ def accuracy(scores: Array, y: Array) -> float:
     return float(np.mean((scores > 0) == y))
 
 
-def run(settings: TeacherSettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    return [
-        {**cell, "sees": sees, "arm": arm, "accuracy": score}
-        for cell in batch
-        for sees, arm, score in _arms(settings, cell)
-    ]
-
-
-def _arms(settings: TeacherSettings, cell: Cell) -> Iterator[tuple[str, str, float]]:
+def _arms(settings: TeacherSettings, cell: Cell) -> Iterator[Row]:
     n, name = cell["n"], cell_name(cell)
     exact = draw(TEST_ROWS + n + settings.unlabelled, settings.noise, stream(name, "data"))
     # A teacher is tested on a z as poor as the one that it learnt from.
@@ -115,14 +107,14 @@ def _arms(settings: TeacherSettings, cell: Cell) -> Iterator[tuple[str, str, flo
             **{arm: model.decision_function(test.X) for arm, model in students.items()},
         }
         for arm, values in scores.items():
-            yield sees, arm, accuracy(values, test.y)
+            yield {"sees": sees, "arm": arm, "accuracy": accuracy(values, test.y)}
 
 
 STUDY = Study(
     name="three-teachers",
     settings=TeacherSettings(),
     cells=lambda settings: grid(n=settings.sizes, seed=range(settings.seeds)),
-    run=run,
+    run=cell_by_cell(_arms),
     batch_cells=10,
     checks=[
         Check(

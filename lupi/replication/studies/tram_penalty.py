@@ -25,11 +25,8 @@ class PenaltySettings(tram.TrainingSettings):
 
 
 def run(settings: PenaltySettings, batch: Sequence[Cell], device: str) -> list[Row]:
-    task, methods, test_x = (
-        batch[0]["task"],
-        SharingMethods(settings.width, settings.rate),
-        tram.TEST_X[:, None],
-    )
+    task, test_x = batch[0]["task"], tram.TEST_X[:, None]
+    methods = SharingMethods(settings.width, settings.rate)
     table = []
     for arm in settings.arms:
         for cell, rows, model in tram.checkpoints(settings, methods, arm, batch, device):

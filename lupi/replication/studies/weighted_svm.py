@@ -28,6 +28,7 @@ from lupi.replication.studies.svm_tuning import (
     draw,
     each_arm,
     run_on_table,
+    spaced,
     svm,
     svm_plus,
     tuned,
@@ -45,9 +46,7 @@ class WeightSettings(Settings):
     sizes: ListOf[Size] | None = None
     seeds: PositiveInt = 20
     costs: ListOf[PositiveFloat] = (100, 10, 1, 0.1, 0.01)
-    fine_costs: ListOf[PositiveFloat] = tuple(
-        float(f"{C:.3g}") for C in np.geomspace(100, 0.01, 25)
-    )
+    fine_costs: ListOf[PositiveFloat] = spaced(100, 0.01, 25)
     epsilon: PositiveFloat = EPSILON
     z_quality: Fraction = 1.0
 
