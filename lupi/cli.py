@@ -101,6 +101,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="URL",
         help="the GitHub address for the Colab buttons (that of GitHub Actions, or the git remote)",
     )
+    book.add_argument(
+        "--jobs", type=_positive, help="processes (one for each core; in full mode, one in all)"
+    )
     book.set_defaults(command=_book)
 
     for command in (run, book):
@@ -195,5 +198,7 @@ def _book(options: argparse.Namespace) -> None:
             f'The book needs {error.name}. In a clone of lupi, run pip install ".[book]".'
         ) from error
 
-    front_page = build(options.out, options.mode, options.device, options.repository)
+    front_page = build(
+        options.out, options.mode, options.device, options.repository, jobs=options.jobs
+    )
     print(f"The book is built. Open {front_page.resolve().as_uri()}")

@@ -8,6 +8,7 @@ import jupytext
 import yaml
 from joblib import Parallel, cpu_count, delayed
 
+from lupi.datasets.files import fetch
 from lupi.nets import resolve_device
 from lupi.replication.book import colab
 from lupi.replication.book.address import Address, find_address
@@ -19,23 +20,32 @@ from lupi.replication.book.front import write_generated
 from lupi.replication.book.manuscript import MANUSCRIPT, build_wheel, chapters, run_python
 from lupi.replication.book.solutions import fold_for_the_page
 from lupi.replication.runs.results import USER_RESULTS
-from lupi.replication.studies import STUDIES
+from lupi.replication.runs.runner import run_study
+from lupi.replication.studies import STUDIES, load_study
 
 MAX_CHAPTERS_AT_ONCE = 4
 
 
 def build(
-    out: Path, mode: str, device: str, repository: str | None = None, manuscript: Path = MANUSCRIPT
+    out: Path,
+    mode: str,
+    device: str,
+    repository: str | None = None,
+    manuscript: Path = MANUSCRIPT,
+    jobs: int | None = None,
 ) -> Path:
     """Build into `out`/html, and return the front page. A failure leaves the last book in place."""
     resolve_device(device)
     address = find_address(repository, manuscript)
-    if mode == "full":
-        print(f"The studies took us {full_cost(STUDIES)} on one core. A stopped run resumes.")
+    # A full run needs the whole device, and may need much memory.
+    jobs = jobs or (1 if mode == "full" else cpu_count())
     with fresh_source(out, manuscript) as source:
+        if mode == "full":
+            _start_full_run(device, jobs)
         _copy_manuscript(source, manuscript, address)
         origin = address or build_wheel(source / "generated").name
-        statuses = _run_chapters(chapters(manuscript), source / "notebooks", mode, device, origin)
+        scripts, at_once = chapters(manuscript), min(jobs, MAX_CHAPTERS_AT_ONCE)
+        statuses = _run_chapters(scripts, source / "notebooks", mode, device, origin, at_once)
         write_generated(source / "generated", statuses, USER_RESULTS if mode == "full" else None)
         (source / "generated" / "colab.md").write_text(colab.instructions(origin), encoding="utf-8")
         print("Typesetting", flush=True)
@@ -46,6 +56,18 @@ def build(
         offer_downloads(executed, source, address)
         publish(source / "_build" / "html", out)
     return out / "html" / "index.html"
+
+
+def _start_full_run(device: str, jobs: int) -> None:
+    """Get all data now, not hours later. With several jobs, compute all the studies too."""
+    print(f"The studies took us {full_cost(STUDIES)} on one core. A stopped run resumes.")
+    studies = list(map(load_study, STUDIES))
+    for study in studies:
+        for file in study.files(study.settings):
+            fetch(file)
+    # A study's batches spread evenly over the processes, which the chapters would not.
+    for study in studies if jobs > 1 else ():
+        run_study(study, study.settings, USER_RESULTS, device=device, jobs=jobs)
 
 
 def _copy_manuscript(source: Path, manuscript: Path, address: Address | None) -> None:
@@ -60,7 +82,7 @@ def _copy_manuscript(source: Path, manuscript: Path, address: Address | None) ->
 
 
 def _run_chapters(
-    scripts: list[Path], folder: Path, mode: str, device: str, origin: Address | str
+    scripts: list[Path], folder: Path, mode: str, device: str, origin: Address | str, jobs: int
 ) -> dict[str, str]:
     """Return what became of each study, in the book's order."""
 
@@ -71,8 +93,6 @@ def _run_chapters(
         print(f"  {script.stem:18} {'; '.join(notes)}", flush=True)
         return statuses
 
-    # A full run needs the whole device, and may need much memory.
-    jobs = 1 if mode == "full" else min(cpu_count(), MAX_CHAPTERS_AT_ONCE)
     print(f"Running {len(scripts)} chapters, {jobs} at a time", flush=True)
     # The last chapters take longest, and would leave the other cores idle.
     order = slice(None, None, -1 if jobs > 1 else 1)
