@@ -24,8 +24,12 @@ def in_parallel(
     """Yield the results of joblib's delayed `tasks` in order. With a `title`, show progress."""
     # A task that waits its turn would be one more copy of its rows.
     pool = Parallel(n_jobs, return_as="generator", batch_size=1, pre_dispatch="n_jobs")
+    yield from tqdm(results_of(pool, tasks), title, total, unit=unit, disable=title is None)
+
+
+def results_of(pool: Parallel, tasks: Iterable[Any]) -> Iterator[Any]:
     with warnings.catch_warnings():
         # joblib replaces a worker that grows by 300 MB, as by loading torch and numba, and suspects
         # a leak. No task is lost.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-        yield from tqdm(pool(tasks), title, total, unit=unit, disable=title is None)
+        yield from pool(tasks)

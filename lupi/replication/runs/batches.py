@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from sklearn import config_context
 from threadpoolctl import threadpool_info
 
+from lupi.evaluation.parallel import results_of
 from lupi.replication.runs.commit import running_commit
 from lupi.replication.runs.study import Cell, Row, S, Study
 
@@ -34,7 +35,7 @@ def compute(
         delayed(_run_batch)(study, settings, batch, device)
         for batch in _batches(cells, _batch_cells(study, device))
     )
-    yield from Parallel(jobs, return_as="generator_unordered", batch_size=1)(tasks)
+    return results_of(Parallel(jobs, return_as="generator_unordered", batch_size=1), tasks)
 
 
 def check_device(name: str) -> None:
