@@ -237,7 +237,7 @@ print(f"largest difference between the two heads: {refit_gap:.0e}")
 # Their figure shows one run. We average over **seeds**, which are repetitions with their own rows and initial weights. The results come from our **record**, the stored table of those runs.
 # In each panel, see whether the models follow the thick grey line, which is the clean function, or the dotted one, which is the mixture.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin et al.'s Figure 6, with the fitted functions averaged over seeds. Left: 50 epochs on 2,500 rows, 20 seeds. Right: 200 epochs on 10,000 rows, 10 seeds. The bands are 95% intervals."}, "image": {"alt": "Eight panels, two for each kind of bot. After 50 epochs no-PI is still nearly a monotone curve, while TRAM and TRAM zeros already follow the mean of y given x. After 200 epochs all three follow it, and none follows the clean function."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our run of Provodin et al.'s Figure 6, with the fitted functions averaged over seeds. Left: 50 epochs on 2,500 rows, 20 seeds. Right: 200 epochs on 10,000 rows, 10 seeds. The bands are 95% intervals."}, "image": {"alt": "Eight panels, two for each kind of bot. After 50 epochs no-PI is still nearly a monotone curve, while TRAM and TRAM zeros already follow the mean of y given x. After 200 epochs all three follow it, and none follows the clean function."}}
 page.draw_fits(errors)
 
 # %% tags=["remove-input"]
@@ -261,7 +261,7 @@ to bend.
 #
 # In the figure, lower is better, and the dotted line is the closed form. Only those last two models go far below it.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin et al.'s Figure 7, with placebos and two models that aim at people only. Left: 2,500 rows, 20 seeds. Right: 200 epochs, 10 seeds (20 at 2,500 rows). The bands are 95% intervals. The PI head's early errors are off the scale."}, "image": {"alt": "Eight panels of error, against epochs and against rows for each kind of bot. TRAM and its two placebos fall to the closed-form level much sooner than no-PI. Across sizes all four are close. The uncorrupted model and the PI head at z = 0 go far below that level."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our run of Provodin et al.'s Figure 7, with placebos and two models that aim at people only. Left: 2,500 rows, 20 seeds. Right: 200 epochs, 10 seeds (20 at 2,500 rows). The bands are 95% intervals. The PI head's early errors are off the scale."}, "image": {"alt": "Eight panels of error, against epochs and against rows for each kind of bot. TRAM and its two placebos fall to the closed-form level much sooner than no-PI. Across sizes all four are close. The uncorrupted model and the PI head at z = 0 go far below that level."}}
 page.draw_epochs_and_rows(errors)
 
 # %% [markdown]

@@ -110,7 +110,7 @@ page.draw_training(shown)
 #
 # ## Table 2
 #
-# The paper's Table 2 scores the finished models. We do so on all the test rows, where the figure used 10,000, so our means of 10 seeds differ a little from the ends of its curves. Beside our numbers stand the published ones. The authors also released
+# The paper's Table 2 scores the finished models. We do so on all the test rows, where the figure used 10,000 of them. So our means of 10 seeds differ from the ends of its curves, on Heart Disease by over a point. Beside our numbers stand the published ones. The authors also released
 # the logs of their runs, and the means of those are in parentheses.
 
 # %% tags=["remove-input"]

@@ -382,7 +382,7 @@ That is one of {len(results.groupby(["task", "n"]))} places on these curves, and
 # The scripts' kernels are Gaussian, but the report's text says that they are linear. So we run that too, on standardised columns. There is no hard-margin arm,
 # because no line separates these classes once there are enough rows.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same learning curves with linear kernels on x and z."}, "image": {"alt": "Three panels of test error against training rows. The soft-margin SVM improves. SVM+ and its placebos improve for the first few sizes, and then rise to the error of guessing, which they reach by about 70 rows."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same learning curves with linear kernels on x and z. Means of 20 random training sets, with 95% intervals."}, "image": {"alt": "Three panels of test error against training rows. The soft-margin SVM improves. SVM+ and its placebos improve for the first few sizes, and then rise to the error of guessing, which they reach by about 70 rows."}}
 page.draw_curves(errors.where(kernel="linear"), TASKS, arms[1:], columns=3)
 
 # %% tags=["remove-input"]

@@ -226,7 +226,7 @@ print(f"largest difference from the head in our studies: {refit_gap:.0e}")
 # That figure shows one run. We follow their notebook, refit included, and repeat it with 50 **seeds**, each with its own training rows and initial weights. The results below come from our **record**, the stored
 # table of those runs. First we draw the function that each model has learnt, averaged over the seeds.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin et al.'s Figure 2, with the fitted functions averaged over 50 seeds of 2,500 rows, with 95% intervals. On the right all three lie on the mean of y given x."}, "image": {"alt": "Two panels of fitted functions. After 10 epochs the three models are similar, and too flat. After 200 epochs they coincide with the flattened sine, short of the clean one."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our run of Provodin et al.'s Figure 2, with the fitted functions averaged over 50 seeds of 2,500 rows, with 95% intervals. On the right all three lie on the mean of y given x."}, "image": {"alt": "Two panels of fitted functions. After 10 epochs the three models are similar, and too flat. After 200 epochs they coincide with the flattened sine, short of the clean one."}}
 page.draw_fits(curves)
 
 # %% [markdown]
@@ -292,7 +292,7 @@ print(f"error of no-PI: {on_theirs:.3f}")
 #
 # In the figure, lower is better, and the dotted line is the closed form, the error of $\mathbb{E}[y \mid x]$. A model that needs fewer epochs reaches that line sooner in the left panel. One that needs fewer rows lies lower in the right panel.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Provodin et al.'s Figure 3, with placebos. Left: 2,500 rows, 50 seeds. Right: 200 epochs, 20 seeds (50 at 2,500 rows). The bands are 95% intervals of each mean; those of differences within a seed are much narrower. TRAM and its two placebos lie on one another."}, "image": {"alt": "Two panels of error. Against epochs, TRAM and its two placebos reach the level of 0.045 after 30 epochs and no-PI after 70. Against rows, all four stay near that level. The uncorrupted model is near zero in both."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Our run of Provodin et al.'s Figure 3, with placebos. Left: 2,500 rows, 50 seeds. Right: 200 epochs, 20 seeds (50 at 2,500 rows). The bands are 95% intervals of each mean; those of differences within a seed are much narrower. TRAM and its two placebos lie on one another."}, "image": {"alt": "Two panels of error. Against epochs, TRAM and its two placebos reach the level of 0.045 after 30 epochs and no-PI after 70. Against rows, all four stay near that level. The uncorrupted model is near zero in both."}}
 page.draw_epochs_and_rows(curves, final)
 
 # %% tags=["remove-input"]

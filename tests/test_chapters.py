@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import jupytext
 import pytest
@@ -11,6 +12,7 @@ from markdown_it import MarkdownIt
 from lupi import read_result
 from lupi.datasets import sarcos
 from lupi.errors import LupiError
+from lupi.replication.book import build as build_module
 from lupi.replication.book import chapter as chapter_module
 from lupi.replication.book.build import build
 from lupi.replication.book.chapter import Chapter
@@ -51,13 +53,21 @@ def notes(monkeypatch):
     return shown
 
 
-def test_a_failing_chapter_stops_the_build_and_keeps_the_last_book(tmp_path):
-    checkout, out = tmp_path / "checkout", tmp_path / "out"
-    for folder in (checkout / "book", checkout / "notebooks", out / "html"):
+@pytest.fixture
+def checkout(tmp_path):
+    """A manuscript whose one chapter fails."""
+    checkout = tmp_path / "checkout"
+    for folder in (checkout / "book", checkout / "notebooks"):
         folder.mkdir(parents=True)
     shutil.copy(CHECKOUT / "_config.yml", checkout)
     (checkout / "_toc.yml").write_text("parts: [{chapters: [{file: notebooks/broken}]}]")
     (checkout / "notebooks" / "broken.py").write_text(BROKEN)
+    return checkout
+
+
+def test_a_failing_chapter_stops_the_build_and_keeps_the_last_book(checkout, tmp_path):
+    out = tmp_path / "out"
+    (out / "html").mkdir(parents=True)
     (out / MARKER).touch()
     (out / "html" / "index.html").write_text("the last book")
     with pytest.raises(LupiError) as caught:
@@ -92,6 +102,31 @@ def test_full_mode_computes_afresh_and_keeps_what_it_has_finished(notes, tmp_pat
     )
     assert Chapter("synthetic", "full", "cpu").load("synthetic").equals(table)
     assert [metadata["status"] for _, metadata in notes if metadata] == ["computed", "kept"]
+
+
+@pytest.mark.parametrize(("jobs", "expected"), [(None, []), (2, ["three-teachers"])])
+def test_a_full_build_with_jobs_computes_the_studies_first(jobs, expected, checkout, monkeypatch):
+    study = load_study("three-teachers")
+    small = replace(study, settings=study.settings.override({"seeds": 1, "sizes": [30, 60]}))
+    monkeypatch.setattr(build_module, "STUDIES", [study.name])
+    monkeypatch.setattr(build_module, "load_study", lambda name: small)
+    monkeypatch.setattr(build_module, "chapters", lambda manuscript: 1 / 0)
+    monkeypatch.chdir(checkout.parent)
+    with pytest.raises(ZeroDivisionError):
+        build(Path("out"), "full", "cpu", "https://github.com/OWNER/NAME", checkout, jobs)
+    assert [path.stem for path in Path().glob("lupi-results/*.csv")] == expected
+    for name in expected:
+        assert set(read_result(name, "lupi-results").table["n"]) == {30, 60}
+
+
+def test_a_full_build_misses_a_file_before_it_computes(source, folders, checkout, monkeypatch):
+    gone = replace(sarcos.TEST_FILE, mirrors=source.file("gone").mirrors)
+    monkeypatch.setattr(sarcos, "TEST_FILE", gone)
+    monkeypatch.setattr(build_module, "STUDIES", ["three-teachers", "sarcos"])
+    monkeypatch.chdir(checkout.parent)
+    with pytest.raises(LupiError, match=r"sarcos_inv_test\.mat was not found"):
+        build(Path("out"), "full", "cpu", manuscript=checkout, jobs=2)
+    assert not Path("lupi-results").exists()
 
 
 def test_full_mode_says_what_it_costs_before_it_starts(notes):

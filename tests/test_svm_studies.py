@@ -63,6 +63,14 @@ def test_tuning_is_a_grid_search(seed):
     assert row["error"] == pytest.approx(1 - search.score(split.test.X, split.test.y))
 
 
+def test_an_ordinary_svm_at_w_0_counts_as_collapsed():
+    # Each x comes with both labels, so no line is better than a constant.
+    x = np.tile(np.random.default_rng(0).normal(size=(10, 2)), (2, 1))
+    rows = Dataset(x, x, np.repeat([1.0, -1.0], 10))
+    row = svm_tuning.tuned(svm_tuning.svm, grid(C=[0.3]), "linear", Split(rows, rows))
+    assert (row["collapsed"], row["error"]) == (1, 0.5)
+
+
 def test_hard_rows_that_cost_nothing_are_left_out():
     table = svm_tables.load("wine-flags")
     is_hard = table.Z[:, 1] == 1

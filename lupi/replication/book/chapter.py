@@ -195,10 +195,11 @@ class Chapter:
             _note(note, name, "unchecked")
         else:
             tolerance = max(check.tolerance for check in study.checks)
+            change = f"{difference:.0e}" if difference else "0"
             note = (
                 f"**Re-checked.** {record} We computed {runs} of them again for this page, with "
-                f"every model among them. Their largest relative change is {difference:.0e}; more "
-                f"than {tolerance:g} would fail the chapter."
+                f"every model among them. Their largest relative change is {change}; more than "
+                f"{tolerance:g} would fail the chapter."
             )
             _note(note, name, "rechecked")
         return result.table

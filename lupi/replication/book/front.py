@@ -67,6 +67,7 @@ def _costs(folder: Path | None) -> str:
     for study, what in STUDIES.items():
         result = read_result(study, folder)
         environments = result.provenance["environments"]
+        minutes = result.provenance["compute_seconds"] / 60
         commits = {where["commit"] for where in environments if where.get("commit")}
         places = {
             f"{where['hardware']} {where['device'].upper()}, threads: {where['threads']}"
@@ -77,7 +78,7 @@ def _costs(folder: Path | None) -> str:
                 "Study": f"`{study}`",
                 "Subject": what,
                 "Rows": f"{len(result.table):,}",
-                "Minutes": f"{result.provenance['compute_seconds'] / 60:.0f}",
+                "Minutes": f"{minutes:.0f}" if minutes >= 1 else "under 1",
                 "On": "; ".join(sorted(places)),
                 "Commit": ", ".join(f"`{c[:7]}{c[40:]}`" for c in sorted(commits)) or "not named",
             }
