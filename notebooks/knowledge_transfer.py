@@ -177,7 +177,10 @@ page.draw_leads(leads)
 
 # %% tags=["remove-input"]
 ionosphere, ring, wine = (leads[task] for task in TASKS)
-over_self = {arm: errors.gain("transfer_self", arm, task="wine") for arm in CONTROLS}
+on_wine = errors.where(task="wine").of
+over_self = {
+    arm: interval(100 * (on_wine("transfer_self") - on_wine(arm))) for arm in CONTROLS
+}
 Markdown(f"""
 The three tables give three different answers. A point is one hundredth of the error rate.
 
@@ -185,7 +188,7 @@ The three tables give three different answers. A point is one hundredth of the e
 - **On Ring the teacher is better, but $x$ cannot follow.** The teacher leads by {points(ring["svm_xz"].mean)} points, and neither version gets any of that. Within each class, the columns of $z$ are drawn independently of those of $x$.
   So $x$ can predict $z$ only by predicting the class, which is the task that we started with.
 - **On Wine it works.** The version with columns leads by {points(wine["transfer"].mean)} points and that with frames by {points(wine["frames"].mean)}, against the teacher's {points(wine["svm_xz"].mean)}. No placebo has a third of either lead.
-  The closest is the one with $x$ in the place of $z$. Frames lead it by {over_self["frames"]:+.4f}. For columns, that lead is {over_self["transfer"]:+.4f}, an interval that just includes zero.
+  The closest is the one with $x$ in the place of $z$. Frames lead it by {over_self["frames"]:.2f} points. For columns, that lead is {over_self["transfer"]:.2f}, an interval that just includes zero.
   So $z$ has helped this SVM, at least through frames. But a linear SVM on $x$ alone leads by {points(wine["svm_linear"].mean)} points, and neither version of the method beats it.
   The Gaussian kernel, whose width we did not tune, suits this table less well than a linear one. That may be what left room for $z$ to help.
 """)
@@ -309,7 +312,7 @@ for method, controls in CONTROLS.items():
     assert all(wine[arm].mean < wine[method].mean / 3 for arm in controls)
     assert max(controls, key=lambda arm: wine[arm].mean) == "transfer_self"
     assert wine["svm_linear"].mean >= wine[method].mean
-assert -0.001 < over_self["transfer"].low < 0 < over_self["frames"].low
+assert -0.1 < over_self["transfer"].low < 0 < over_self["frames"].low
 assert lead_at_noise[0.7].mean < 0 < lead_at_noise[0].low
 assert change["no penalty"] < 1e-9 and change["penalty"] > 0.01
 assert lead_at_size[640].high < lead_at_size[80].low
