@@ -110,11 +110,19 @@ def test_the_ridges_held_out_answers_are_those_of_refitting(monkeypatch):
 
 def test_the_forests_held_out_answers_are_out_of_bag():
     x, _, y = world(80)
+    y = (y * 1024).round() / 1024  # sums are exact, so both forests break ties alike
     forest = learners.Forest(30, 50, seed=1).fit(x, y[:, None])
     settings = {"min_samples_leaf": 3, "max_features": 0.7, "max_samples": 50, "random_state": 1}
     literal = ExtraTreesRegressor(30, bootstrap=True, oob_score=True, **settings).fit(x, y)
     assert_allclose(forest.held_out_[:, 0], literal.oob_prediction_)
     assert_allclose(forest.predict(x)[:, 0], literal.predict(x))
+
+
+def test_the_last_bits_of_the_targets_do_not_change_the_forest():
+    x, _, y = world(300)
+    jitter = 1 + 1e-15 * np.random.default_rng(0).standard_normal(len(y))
+    one, other = (learners.Forest(60, 300, seed=1).fit(x, t[:, None]) for t in (y, y * jitter))
+    assert_allclose(one.held_out_, other.held_out_, atol=1e-8)
 
 
 def test_with_plain_least_squares_and_no_unlabelled_rows_the_split_changes_nothing(monkeypatch):

@@ -23,6 +23,7 @@ CLIPPED_AT = 3
 SHARES = np.linspace(0.01, 0.99, 50)
 # How far a blend's weights may stray from their first guess, as a standard deviation.
 WEIGHT_SPREAD = 0.3
+TARGET_GRID = 2.0**-30  # in standard deviations, as a blend passes its targets
 
 
 class AveragedRidge:
@@ -75,6 +76,9 @@ class Forest:
 
     def fit(self, x: Array, targets: Array) -> Self:
         x, rows = np.ascontiguousarray(x, np.float32), len(x)
+        # Two columns often split a node alike. On a grid, sums are exact, so that such a tie is not
+        # decided by the last bits of a teacher's answers, which differ between processors.
+        targets = (targets / TARGET_GRID).round() * TARGET_GRID
         self.forest_, total, count = [], np.zeros_like(targets), np.zeros((rows, 1))
         # On a small table, ExtraTreesRegressor spends longer on cloning trees than on growing them.
         for seed in np.random.RandomState(self.seed).randint(2**31 - 1, size=self.trees):
