@@ -72,8 +72,14 @@ STUDY = Study(
     batch_cells=10,
     checks=[
         Check(
-            # A linear kernel leaves the multipliers loose, so their shuffle drifts.
-            overrides={"seeds": 2, "kernels": ["rbf"], "released_grid": [1, 0.1]},
+            # The multipliers, and so their shuffle, are not unique under a linear kernel, or where
+            # two rows have the same z, as in ionosphere.
+            overrides={
+                "tasks": ["ring", "wine"],
+                "kernels": ["rbf"],
+                "seeds": 3,
+                "released_grid": [1, 0.1],
+            },
             keys=("task", "kernel", "seed", "C", "gamma", "arm"),
             columns=("objective", *GAPS),
             scales=dict.fromkeys(GAPS, 1),
