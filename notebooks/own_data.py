@@ -190,7 +190,7 @@ print(
 # - The **regret** is how far the model that the audit returned falls below the best of them all.
 #
 # We set the targets below first. Then we designed the rule on other draws from 13 of the tasks. The other ten were **kept aside** until the rule was fixed, and it has not changed since.
-# Seven of those ten come from the same generator as before, with curved relations in place of straight ones, and they hold all but one of the ten's large gains.
+# Seven of those ten come from the same generator as before, with curved relations in place of straight ones, and they hold all of the ten's large gains.
 # Large gains are rare, so we drew more tables with the real $z$ and unlabelled rows, where they occur.
 
 # %% tags=["remove-input"]
@@ -219,7 +219,8 @@ Markdown(f"""
 **A real $z$ with a small gain is harder.** Where its true gain was below the margin, the audit said `use_z` on {count(used[true_gain < 0.01])} tables. Where it was 0 or less, it said so on {count(used[true_gain <= 0])}.
 In all, it left {count(undecided)} tables with a real $z$ undecided, and {count(undecided[natural])} natural ones.
 
-**A large gain is used four times in five,** which falls just short of the target, and the others are left undecided. That rate rests on generated tables, where it is {count(used[with_real_z["large"] & ~natural])}.
+**A large gain is used four times in five,** and the others are left undecided. That meets the target by a single table, so we do not count it as shown:
+an earlier run, in which the estimator's trees broke their ties another way, fell one table short. The rate rests on generated tables, where it is {count(used[with_real_z["large"] & ~natural])}.
 Large gains were rare on natural tables, and there the audit used only {count(used[with_real_z["large"] & natural])}.
 
 **The model misses its target.** Its regret is {regret[False]:.1f} points on generated tables, but {regret[True]:.1f} on natural ones. On {(tables["regret"] == 0).mean():.0%} of all tables it is the best candidate, and after `use_z` its regret is {by_decision["use_z"]:.1f}.
@@ -631,10 +632,11 @@ print(f"largest difference on new rows: {shrink_gap:.0e}")
 assert choice == tumours.decision == "use_z" and tumours.advice["low"] < 0
 assert abs(expected_gain - tumours.advice["gain"]) < 1e-9
 assert on_hidden[0] > on_hidden[1] + 0.01
-assert decisions.targets(tables)["met"].tolist() == [True, True, False, True, False]
-assert used[with_real_z["large"]].mean() > 0.78 and regret[False] < 0.5 < regret[True]
+assert decisions.targets(tables)["met"].tolist() == [True, True, True, True, False]
+large = used[with_real_z["large"]]
+assert large.sum() - 1 < 0.8 * len(large) and regret[False] < 0.5 < regret[True]
 assert "missed" not in decisions.coverage_table(tables) and (trial > brought).all()
-assert (with_real_z["aside"] & with_real_z["large"] & natural).sum() == 1
+assert not (with_real_z["aside"] & with_real_z["large"] & natural).any()
 assert 2 < brought[300] / brought[1000] < 5
 assert "use_z" not in set(heeded["decision"])
 assert tables.loc[tables["regret"].idxmax(), "task"] == "bank"

@@ -20,6 +20,7 @@ from lupi.replication.book.findings import for_the_readme
 from lupi.replication.book.folder import MARKER
 from lupi.replication.book.manuscript import MANUSCRIPT as CHECKOUT
 from lupi.replication.book.manuscript import chapters
+from lupi.replication.book.pages import decisions
 from lupi.replication.book.solutions import starts_solution
 from lupi.replication.book.text import plain, table
 from lupi.replication.studies import load_study
@@ -165,6 +166,20 @@ def test_every_chapter_is_in_the_book():
 def test_the_readme_gives_the_records_findings():
     is_current = for_the_readme() in (CHECKOUT / "README.md").read_text(encoding="utf-8")
     assert is_current, "Paste what `python -m lupi.replication.book.findings` prints."
+
+
+def test_the_readme_gives_the_audits_rates():
+    readme = " ".join((CHECKOUT / "README.md").read_text(encoding="utf-8").split())
+    tables = decisions.judged(read_result("audit-decisions").table)
+    used, real, large = tables["decision"] == "use_z", ~tables["useless"], tables["large"]
+    for phrase, among in {
+        "a useless z {} times in {}.": ~real,
+        "or more {} times in {},": real & large,
+        "on natural tables {} times in {},": real & large & tables["natural"],
+        "it used {} of the {} real z": real & (tables["true_gain"] < 0.01),
+    }.items():
+        assert phrase.format(used[among].sum(), among.sum()) in readme
+    assert f"[{len(tables)} tables with a known truth]" in readme
 
 
 @pytest.mark.parametrize("script", chapters(), ids=lambda script: script.stem)
