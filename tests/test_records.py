@@ -3,6 +3,7 @@
 That the sound code passes it is shown by the chapters, in test_book.py.
 """
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -50,6 +51,11 @@ def test_the_record_is_current_and_whole(study):
     sizes = rows_per_cell.groupby(setting).nunique() if setting else rows_per_cell.nunique()
     assert np.all(sizes == 1)
     assert not any(record.table.duplicated(list(check.keys)).any() for check in study.checks)
+
+
+def test_the_record_names_one_unedited_commit(study):
+    (commit,) = {where["commit"] for where in read_result(study.name).provenance["environments"]}
+    assert re.fullmatch("[0-9a-f]{40}", commit)
 
 
 def test_each_stored_arm_is_one_method_and_what_it_is_given(study):
