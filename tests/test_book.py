@@ -90,7 +90,9 @@ def open_page(browser, book):
 def test_a_record_is_rechecked_unless_its_data_is_absent(name, notebooks):
     study = load_study(name)
     [status] = [statuses(notebook)[name] for notebook in notebooks if name in statuses(notebook)]
-    has_data = all(find(file) for file in study.files(study.settings))
+    # The repeated runs may need none of the files that the whole study reads.
+    slices = [study.settings.override(check.overrides) for check in study.checks]
+    has_data = all(find(file) for settings in slices for file in study.files(settings))
     assert status == ("rechecked" if has_data else "unchecked")
 
 
