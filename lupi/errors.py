@@ -32,6 +32,23 @@ class MinusOneWarning(UserWarning):
     """y holds a −1 that may have been meant to mark a row with no label."""
 
 
+def shortened(value: object, most: int) -> str:
+    """Return a user's text as they wrote it, but on one line, and with a mark where it is cut."""
+    text = "".join(sign if sign.isprintable() else " " for sign in str(value)[: most + 1])
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def quoted(value: object) -> str:
+    return f"'{shortened(value, 120)}'"
+
+
+def listed(names: Collection[object], most: int = 3) -> str:
+    *first, last = [*map(quoted, names)][:most] + [f"{len(names) - most} more"] * (
+        len(names) > most
+    )
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def look_up(name: object, known: Collection[str], kind: str) -> str:
     """Return the known spelling of a name, whatever its letter case and its hyphens."""
     spellings = {each.lower().replace("_", "-"): each for each in known}

@@ -6,6 +6,7 @@ import os
 import secrets
 import stat
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -31,20 +32,33 @@ def check_outputs(outputs: dict[str, Path | None], inputs: dict[str, Path]) -> N
                 else path.resolve() == other.resolve()
             ):
                 raise LupiError(f"{flag} names {name}. Choose another file.")
+        try:
+            if not _is_device(path):
+                _require_writable(path)
+                tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        except OSError as error:
+            raise LupiError(f"{flag} cannot write {path}: {error.strerror}.") from error
         taken[f"the same file as {flag}"] = path
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Write a file that the user named. Links, permissions and devices stay what they are."""
-    if not path.exists():
-        replace_file(path.resolve(), content)
-    elif not path.is_file() or path.parent in DEVICE_FOLDERS:
+    if _is_device(path):
         sys.stdout.flush()  # it may lead to the same place
         with path.open("ab") as stream:
             stream.write(content)
-    elif os.access(path, os.W_OK):
-        replace_file(path.resolve(), content, stat.S_IMODE(path.stat().st_mode))
-    else:
+        return
+    _require_writable(path)
+    mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+    replace_file(path.resolve(), content, mode)
+
+
+def _is_device(path: Path) -> bool:
+    return path.exists() and (not path.is_file() or path.parent in DEVICE_FOLDERS)
+
+
+def _require_writable(path: Path) -> None:
+    if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, "The file is read-only", str(path))
 
 

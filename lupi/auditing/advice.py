@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from lupi.auditing.decision import Decision
+from lupi.auditing.decision import WITH_Z, Decision
 from lupi.auditing.names import GIVEN, label
-from lupi.auditing.outlook import KEPT, MAX_WORTH, Outlook, lacks_unlabelled
+from lupi.auditing.outlook import KEPT, MAX_WORTH, Outlook, lacks_unlabelled, rounded
 from lupi.auditing.problem import Problem
 from lupi.auditing.rule import SKIP, UNDECIDED, USE
 from lupi.evaluation.evidence import typeset
 from lupi.evaluation.gains import digits
+from lupi.evaluation.metrics import variance_of
 from lupi.evaluation.placebos import NONE, Arm
 
 HEADLINE_LETTERS = 60  # for the names of z's columns
@@ -27,15 +28,16 @@ def advice(
         _weight(decision),
         _worth(problem, decision, outlook),
     ]
-    steps = [_step(problem, decision, outlook, model), _more_rows(problem, decision, outlook)]
     return {
         "reason": " ".join(filter(None, reason)),
-        "next_step": " ".join(filter(None, steps)),
+        "next_step": _step(problem, decision, outlook, model),
         "rival": label(decision.rival),
-        "without_z": decision.paired.mean(decision.rival),
+        "without_z": float(decision.on_labels[decision.rival].mean()),
+        "with_z": float(decision.on_labels[WITH_Z].mean()),
         "gain": gain.mean,
         "low": gain.low,
         "high": gain.high,
+        "judged_by_unlabelled": decision.is_judged,
         **outlook._asdict(),
         "gain_from_unlabelled": unlabelled and asdict(unlabelled),
     }
@@ -56,30 +58,31 @@ def headline(result: dict[str, Any]) -> str:
 
 def _gain(metric: str, decision: Decision) -> str:
     spec, gain = digits(decision.rule.margin), decision.gain
-    before = decision.paired.mean(decision.rival)
+    after, before = (typeset(decision.on_labels[a].mean(), spec) for a in (WITH_Z, decision.rival))
     mean, low, high = (typeset(value, f"+{spec}") for value in (gain.mean, gain.low, gain.high))
-    return (
-        f"With these columns (z) in training, expect {metric} {typeset(before + gain.mean, spec)}, "
-        f"against {typeset(before, spec)} for the best model without them: a gain of {mean} "
-        f"(95% interval {low} to {high})."
-    )
+    sentences = [
+        f"On held-out labels, a model that trains with these columns (z) scores {metric} {after}, "
+        f"and {label(decision.rival)} scores {before}."
+    ]
+    if decision.is_judged and not decision.ignored_z:
+        sentences.append("Those are noisy, so the gain also draws on the rows with no label.")
+    if (given := decision.closest.rival.given) != NONE:
+        sentences.append(f"A placebo in place of z, {GIVEN[given]}, does better than no z at all.")
+    over = "" if given == NONE else " over that"
+    return " ".join([*sentences, f"Expect a gain{over} of {mean} (95% interval {low} to {high})."])
 
 
 def _in_units(problem: Problem, metric: str, decision: Decision) -> str:
-    if decision.choice == SKIP or metric not in ("AUC", "R²"):
+    gain, name = decision.gain.mean, problem.target.name
+    if decision.choice == SKIP or metric not in ("AUC", "R²") or gain < 0.001:
         return ""
-    scores = decision.paired.mean(decision.rival) + np.array([0, decision.gain.mean])
     if metric == "AUC":
-        return (
-            f"Of 1,000 pairs of cases that differ in {problem.target.name}, the model then ranks "
-            f"{1000 * scores[1]:.0f} correctly, in place of {1000 * scores[0]:.0f}."
-        )
-    before, after = np.sqrt(np.nanvar(problem.data.y) * (1 - scores).clip(0))
+        more = f"{1000 * gain:.0f} more are then ranked correctly"
+        return f"Of 1,000 pairs of cases that differ in {name}, {more}."
+    left = 1 - decision.on_labels[decision.rival].mean() - np.array([0, gain])
+    before, after = np.sqrt(variance_of(problem.data) * left.clip(0))
     spec = f",.{max(0, 2 - int(np.log10(before or 1) // 1))}f"
-    return (
-        f"The typical error in {problem.target.name} is then {after:{spec}}, in place of "
-        f"{before:{spec}}."
-    )
+    return f"The typical error in {name}, {before:{spec}}, then falls by {before - after:{spec}}."
 
 
 def _weight(decision: Decision) -> str:
@@ -87,15 +90,12 @@ def _weight(decision: Decision) -> str:
     least = f"{decision.rule.margin:g}, the least that is worth having"
     if decision.choice == USE:
         return "" if decision.gain.low > 0 else "The gain is not proven, but z is the better bet."
-    if (given := decision.closest.rival.given) != NONE:
-        return f"But a placebo in place of z, {GIVEN[given]}, brings much or all of that."
-    if decision.ignored_z:
-        return "On every fold, z told too little about the target to be used at all."
+    ignored = "On every fold, z told too little about the target to be used. " * decision.ignored_z
     if decision.choice == UNDECIDED:
-        return f"These rows leave open whether it is above {least}."
+        return f"{ignored}These rows leave open whether the gain is above {least}."
     if decision.gain.high > decision.rule.margin:
-        return f"It could still be above {least}, but skipping z is the better bet."
-    return f"The interval ends below {least}."
+        return f"{ignored}The gain could still be above {least}, but skipping z is the better bet."
+    return f"{ignored}The interval ends below {least}."
 
 
 def _worth(problem: Problem, decision: Decision, outlook: Outlook) -> str:
@@ -108,33 +108,32 @@ def _worth(problem: Problem, decision: Decision, outlook: Outlook) -> str:
 
 
 def _step(problem: Problem, decision: Decision, outlook: Outlook, model: Arm) -> str:
-    if decision.choice == USE:
-        return "Use the audit's model, and keep recording these columns for training only."
-    if decision.choice == SKIP and model.given != NONE:
+    """One course of action. Unlabelled rows come first where a trial says that they could pay."""
+    choice, trial = decision.choice, outlook.gain_from_unlabelled
+    if choice == SKIP and model.given != NONE:
         return (
-            "Read the verdict before you drop these columns. The decision speaks of the Privileged "
-            f"estimator alone, but {label(model)} does gain from them, and is the audit's model."
+            "Read the verdict before you drop these columns. The decision speaks of one way to use "
+            f"them, but {label(model)} does gain from them, and is the audit's model."
         )
-    if decision.choice == SKIP:
-        return "Use the audit's model. On rows like these, the columns are unlikely to pay."
+    keep = ", and keep recording these columns for training only" * (choice == USE)
+    use = f"Use the audit's model{keep}"
+    if trial and trial.mean > decision.rule.margin:
+        more = rounded((1 / KEPT - 1) * len(problem.labelled))
+        return (
+            f"{use}. {'To gain more' if choice == USE else 'Before you drop these columns'}, add "
+            f"some {more:,} rows that have them and no label, and audit again. In a trial with "
+            f"{1 - KEPT:.0%} of your labels hidden, such rows gave a gain of "
+            f"{trial:+{digits(decision.rule.margin)}}; expect a part of that."
+        )
+    asked = lacks_unlabelled(problem) and not decision.is_first_look
+    little = " Rows that have these columns and no label would probably bring little." * asked
+    if choice != UNDECIDED:
+        unlikely = " On rows like these, the columns are unlikely to pay." * (choice == SKIP)
+        return f"{use}.{unlikely}{little}"
     if outlook.labels_to_settle is None:
-        return "Use the audit's model. No likely number of labels would settle it."
+        return f"{use}. No likely number of labels would settle it.{little}"
     new = " from new groups" if problem.data.groups is not None else ""
     return (
         f"Collect about {outlook.labels_to_settle:,} more labelled rows{new}, with these columns, "
-        "and audit again. Until then, the audit's model is the best guess."
+        f"and audit again. Until then, the audit's model is the best guess.{little}"
     )
-
-
-def _more_rows(problem: Problem, decision: Decision, outlook: Outlook) -> str:
-    if not lacks_unlabelled(problem) or decision.is_first_look:
-        return ""
-    rows = "Rows that have these columns and no label"
-    if (trial := outlook.gain_from_unlabelled) is None:
-        return f"{rows} are unlikely to change that."
-    spec, more = digits(decision.rule.margin), round((1 / KEPT - 1) * len(problem.labelled))
-    seen = f"With {1 - KEPT:.0%} of your labels hidden, the gain was {trial:+{spec}}."
-    if trial.mean <= decision.rule.margin:
-        return f"{rows} would probably bring little. {seen}"
-    effect = "add to the gain" if decision.choice == USE else "make them pay"
-    return f"{rows} could {effect}. {seen} Some {more:,} such rows should bring a part of that."

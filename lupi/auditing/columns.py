@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lupi.auditing.names import spelled
-from lupi.auditing.reading.columns import Reading, read_columns
+from lupi.auditing.names import ID_NAME, spelled
+from lupi.auditing.reading.columns import LABELS, NUMBERS, Reading, read_columns
 from lupi.auditing.reading.file import MAX_COLUMNS, MAX_ROWS
 from lupi.auditing.reading.missing import Codes
 from lupi.encoding.cells import CellError, folded
-from lupi.errors import InputError, LupiError
+from lupi.errors import InputError, LupiError, quoted, shortened
 from lupi.tables import as_pandas
 
 # The variance of larger numbers could overflow.
@@ -65,6 +65,18 @@ def read(
     return frame.reset_index(drop=True), readings
 
 
+def read_features(
+    frame: pd.DataFrame, given: dict[str, Reading] | None
+) -> tuple[pd.DataFrame, dict[str, Reading]]:
+    """As `read`, but whole numbers under an id's name are labels, whose size means nothing."""
+    typed, readings = read(frame, given)
+    for name in [name for name in frame if ID_NAME.search(name) and name.lower() != "index"]:
+        if readings[name].kind == NUMBERS and not (typed[name].dropna() % 1).any():
+            labels, as_read = read(frame[[name]], {name: Reading(LABELS)})
+            typed[name], readings[name] = labels[name], as_read[name]
+    return typed, readings
+
+
 def numbers_and_labels(frame: pd.DataFrame) -> pd.DataFrame:
     """Return the columns that `read` gave, with each date as its days since 1970."""
     frame = frame.copy(deep=False)
@@ -72,7 +84,7 @@ def numbers_and_labels(frame: pd.DataFrame) -> pd.DataFrame:
         frame[name] = (frame[name].to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
     for name, column in frame.select_dtypes("float").items():
         if column.abs().max() > LARGEST:
-            raise InputError(f"Column {name!r} holds numbers above {LARGEST:g}. Scale it.")
+            raise InputError(f"Column {quoted(name)} holds numbers above {LARGEST:g}. Scale it.")
     return frame
 
 
@@ -107,7 +119,7 @@ def described(column: pd.Series, given: pd.Series) -> str:
         labels = known.astype(str).value_counts().sort_index()
         commonest = labels.sort_values(ascending=False, kind="stable").index[:4]
         firsts = (given.iloc[int((column == label).argmax())] for label in commonest)
-        shown = ", ".join(spelled(cell).strip()[:30] for cell in firsts)
+        shown = ", ".join(shortened(spelled(cell).strip(), 30) for cell in firsts)
         count = "1 label" if len(labels) == 1 else f"{len(labels):,} labels"
         return f"{count}: {shown}{', …' * (len(labels) > 4)}{gaps}"
     if column.dtype.kind == "M":

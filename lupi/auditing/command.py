@@ -1,6 +1,7 @@
 """`lupi audit`: its flags, and how a file's columns become what is audited."""
 
 import argparse
+import csv
 import json
 import re
 import sys
@@ -11,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lupi.errors import LupiError
+from lupi.errors import LupiError, quoted
 from lupi.methods.registry import METHODS
 from lupi.storage import check_outputs, write_atomically
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from lupi.auditing.problem import Problem
 
 ByName = dict[str, list[str]]
+MAY_BE_FEATURES = (("--time", "--features"), ("--weights", "--features"))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser._negative_number_matcher = re.compile(r"-\.?\d")
     roles.add_argument("--groups", metavar="COL", help="keep rows that share this in one fold")
     roles.add_argument("--time", metavar="COL", help="train on earlier rows, test on later ones")
+    roles.add_argument(
+        "--label-delay", metavar="SPAN", help="how late labels come: 180d, or in --time's units"
+    )
+    roles.add_argument("--weights", metavar="COL", help="how much each row counts")
 
     test = parser.add_argument_group("the test")
     test.add_argument("--quick", action="store_true", help="decide, and try no other method")
@@ -97,7 +103,10 @@ def run(options: argparse.Namespace) -> None:
     with ExitStack() as outputs:  # a full disk or a closed pipe must not stop the others
         outputs.callback(print, json.dumps(result.to_dict(), indent=2) if options.json else result)
         if options.report:
-            outputs.callback(lambda: write_atomically(options.report, result.to_html().encode()))
+            page = partial(result.to_html, table=options.table.name, saved=options.save)
+            outputs.callback(
+                lambda: write_atomically(options.report, page().encode(errors="replace"))
+            )
         if options.save:
             save_model(result.model, options.save)
             print(f"The model is in {options.save}. Use it with lupi predict.", file=sys.stderr)
@@ -153,6 +162,8 @@ def _read(options: argparse.Namespace) -> "Problem":
             seed=options.seed,
             missing={name: codes[name] for name in modelled if name in codes},
             readings=readings,
+            label_delay=options.label_delay,
+            sample_weight=parts["--weights"],
         )
     except LupiError as error:  # without its advice for Python
         raise error.__cause__ if isinstance(error.__cause__, CellError) else error from None
@@ -181,7 +192,7 @@ def _roles(options: argparse.Namespace, known: list[str]) -> dict[str, list[str]
 
     roles = {
         f"--{flag}": [find_column(name, known)] if (name := getattr(options, flag)) else []
-        for flag in ("target", "groups", "time")
+        for flag in ("target", "groups", "time", "weights")
     }
     for flag in ("privileged", "features", "ignore"):
         roles[f"--{flag}"] = _columns(getattr(options, flag), known)
@@ -192,8 +203,8 @@ def _roles(options: argparse.Namespace, known: list[str]) -> dict[str, list[str]
     for flag, names in roles.items():
         for name in names:
             first = taken.setdefault(name, flag)
-            if first != flag and (first, flag) != ("--time", "--features"):
-                raise LupiError(f"Column {name!r} is in both {first} and {flag}.")
+            if first != flag and (first, flag) not in MAY_BE_FEATURES:
+                raise LupiError(f"Column {quoted(name)} is in both {first} and {flag}.")
     del roles["--ignore"]
     roles["--features"] = roles["--features"] or [name for name in known if name not in taken]
     if not roles["--features"]:
@@ -201,15 +212,19 @@ def _roles(options: argparse.Namespace, known: list[str]) -> dict[str, list[str]
     return roles
 
 
+def _split(text: str) -> list[str]:
+    return next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+
+
 def _columns(lists: Sequence[str], known: list[str]) -> list[str]:
-    """Return the named columns in the table's order. A name with a comma needs a flag to itself."""
+    """Return the named columns in the table's order. A name with a comma is quoted, or alone."""
     from lupi.auditing.reading.columns import find_column
 
     whole = {name.casefold() for name in known}
     names = [
         name
         for text in lists
-        for name in ([text] if text.strip().casefold() in whole else text.split(","))
+        for name in ([text] if text.strip().casefold() in whole else _split(text))
     ]
     found = {find_column(name, known) for name in names if name.strip()}
     return [name for name in known if name in found]

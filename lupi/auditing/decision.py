@@ -1,19 +1,22 @@
 """The audit's one named comparison: the Privileged estimator against the best model without z."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from lupi.auditing.folds import with_fewer_labels
+from lupi.auditing.judging import TEACHERS
 from lupi.auditing.names import PRIVILEGED
 from lupi.auditing.rule import SKIP, USE, Rule
 from lupi.auditing.scoring import FoldScorer
-from lupi.evaluation.evidence import Interval, standard_error
+from lupi.evaluation.evidence import Interval, around, standard_error
 from lupi.evaluation.gains import PairedScores
+from lupi.evaluation.metrics import MARGIN
 from lupi.evaluation.placebos import NONE, REAL, Arm, copy_of_x, shuffled
 from lupi.evaluation.plan import Plan
-from lupi.evaluation.splits import Fold, mean_labels, overlap
+from lupi.evaluation.splits import Fold, counted_labels, overlap, shows_label, tested_rows
 
 WITH_Z, TWIN = Arm(PRIVILEGED, REAL), Arm(PRIVILEGED, NONE)
 # Given a constant z, the estimator is exactly its twin.
@@ -21,11 +24,10 @@ GUARDS = [Arm(PRIVILEGED, placebo.name) for placebo in (shuffled, copy_of_x)]
 # Folds with over twice this many labels are first tried with this many. A gain from z fades as
 # labels are added, so one that is ruled out there needs no second look.
 FIRST_LOOK = 15_000
-MIN_DISCOUNT = 0.75
 
 
 class Lead(NamedTuple):
-    """The gain that z is expected to have over one rival, once both train on all the labels."""
+    """The gain that z is expected to have over one rival."""
 
     rival: Arm
     gain: Interval
@@ -34,24 +36,30 @@ class Lead(NamedTuple):
 
 @dataclass(frozen=True)
 class Decision:
-    """`discount` allows for the labels that a fold holds back, since z gains more with fewer."""
+    """`on_labels` has the scores on the labelled rows. `paired` has the same, or if `is_judged`
+    those from the unlabelled rows too.
+
+    `least_error` is what one tested row can move a score by. Unlike models may tie on few rows.
+    """
 
     paired: PairedScores
+    on_labels: pd.DataFrame
     folds: list[Fold]
     rule: Rule
-    discount: float
+    least_error: float = 0.0
+    is_judged: bool = False
     is_first_look: bool = False
 
     @property
     def choice(self) -> str:
-        """Any one of the closest rival, the twin and the placebos can stand in the way."""
-        choices = [self.rule.choose(lead.gain.mean, lead.error) for lead in self._in_the_way]
+        """Any one rival can show that z is not worth it."""
+        choices = [self.rule.choose(lead.gain.mean, lead.error) for lead in self._leads]
         return SKIP if SKIP in choices else choices[0]
 
     @property
     def closest(self) -> Lead:
         """The lead over the best of the ordinary models and the placebos."""
-        return self.lead(self.paired.best([a for a in self._arms if a != WITH_Z]))
+        return self._leads[0]
 
     @property
     def rival(self) -> Arm:
@@ -59,29 +67,27 @@ class Decision:
 
     @property
     def gain(self) -> Interval:
-        """Over the best ordinary model, whichever that truly is: each end is the lowest of all."""
-        gains = [self.lead(arm).gain for arm in self.paired.arms(NONE)]
-        return Interval(*map(min, zip(*((g.mean, g.low, g.high) for g in gains), strict=True)))
+        """Over the best rival, whichever that truly is: each end is the lowest of all."""
+        ends = ((gain.mean, gain.low, gain.high) for _, gain, _ in self._leads)
+        return Interval(*map(min, zip(*ends, strict=True)))
 
     @property
     def ignored_z(self) -> bool:
         return bool(self.paired.scores[WITH_Z].equals(self.paired.scores[TWIN]))
 
-    def lead(self, rival: Arm) -> Lead:
-        return Lead(rival, *self.expected(self.paired.scores[WITH_Z] - self.paired.scores[rival]))
-
-    def expected(self, differences: pd.Series) -> tuple[Interval, float]:
-        """Return the discounted mean of the folds' differences, and its standard error."""
-        shifted = differences - (1 - self.discount) * differences.mean()
-        return self.paired.interval(shifted, tried=1), standard_error(shifted, self.paired.overlap)
+    def expected(self, by_fold: pd.Series) -> tuple[Interval, float]:
+        """Return the mean of the folds' scores or differences, and its standard error."""
+        shared = self.paired.overlap
+        error = math.hypot(standard_error(by_fold, shared), self.least_error)
+        return around(float(by_fold.mean()), error, shared.degrees(by_fold)), error
 
     @property
-    def _arms(self) -> list[Arm]:
-        return [Arm(*arm) for arm in self.paired.scores.columns]
-
-    @property
-    def _in_the_way(self) -> list[Lead]:
-        return [self.closest, self.lead(TWIN)]
+    def _leads(self) -> list[Lead]:
+        """The least comes first."""
+        scores = self.paired.scores
+        rivals = [Arm(*arm) for arm in scores.columns if arm != WITH_Z]
+        leads = [Lead(arm, *self.expected(scores[WITH_Z] - scores[arm])) for arm in rivals]
+        return sorted(leads, key=lambda lead: lead.gain.mean)
 
 
 def compared(plan: Plan) -> list[Arm]:
@@ -89,24 +95,44 @@ def compared(plan: Plan) -> list[Arm]:
     return [TWIN, *(Arm(name, NONE) for name in plan.ordinary), WITH_Z]
 
 
-def decide(scorer: FoldScorer, folds: list[Fold], rule: Rule) -> Decision:
-    problem = scorer.problem
-    discount = max(mean_labels(problem.data, folds) / len(problem.labelled), MIN_DISCOUNT)
+def decide(scorer: FoldScorer, folds: list[Fold], rule: Rule, later: list[Arm]) -> Decision:
+    """`later` are other arms that will need these folds. In one pass, they share its tuning."""
+    problem, data = scorer.problem, scorer.problem.data
+    least_error = scorer.plan.metric.margin / MARGIN / counted_labels(data, tested_rows(folds))
 
-    def on(folds: list[Fold], arms: list[Arm], title: str) -> Decision:
-        scores = scorer.score(folds, arms, title)
-        paired = PairedScores(scores, overlap(problem.data, whole), rule.margin)
-        return Decision(paired, folds, rule, discount)
+    def on(folds: list[Fold], arms: list[Arm], title: str, also: list[Arm]) -> Decision:
+        scorer.fits(folds, arms + TEACHERS * bool(scorer.judges(folds)) + also, title)
+        on_labels, judged = scorer.score(folds, arms, title), scorer.judged(folds, arms)
+        scores = on_labels if judged is None else judged
+        paired = PairedScores(scores, overlap(data, whole), rule.margin)
+        return Decision(paired, on_labels, folds, rule, least_error, judged is not None)
 
     whole, arms = folds, compared(scorer.plan)
-    if takes_a_first_look(scorer, folds):
-        share = FIRST_LOOK / mean_labels(problem.data, folds)
+    counts = [counted_labels(data, fold.train[shows_label(data, fold)]) for fold in folds]
+    if (share := FIRST_LOOK * len(counts) / sum(counts)) < 0.5:
         fewer = [with_fewer_labels(problem, fold, share, scorer.seed) for fold in folds]
-        if (first := on(fewer, arms, "a first look")).choice == SKIP:
+        if (first := on(fewer, arms, "a first look", [])).choice == SKIP:
             return replace(first, is_first_look=True)
-    decision = on(folds, arms, "folds")
-    return on(folds, arms + GUARDS, "placebos") if decision.choice == USE else decision
+    decision = on(folds, arms, "folds", later)
+    return on(folds, arms + GUARDS, "placebos", []) if decision.choice == USE else decision
 
 
-def takes_a_first_look(scorer: FoldScorer, folds: list[Fold]) -> bool:
-    return mean_labels(scorer.problem.data, folds) > 2 * FIRST_LOOK
+def to_deploy(decision: Decision, scores: pd.DataFrame, usual: Arm, others: list[Arm]) -> Arm:
+    """Return `usual`, unless another leads it by a standard error. The top score is often luck.
+
+    In time order any lead will do, since the usual model's blend does not foresee a drift.
+    """
+
+    def sure_lead(arm: Arm) -> float:
+        gain, error = decision.expected(scores[arm] - scores[usual])
+        return gain.mean - error * (not decision.paired.overlap.is_in_time)
+
+    best = max(others, key=sure_lead, default=usual)
+    return best if sure_lead(best) > 0 else usual
+
+
+def favourite(decision: Decision) -> Arm:
+    """Return the model to hand over, of those that the decision tried."""
+    paired = decision.paired
+    usual = TWIN if decision.choice == SKIP else paired.best([TWIN, WITH_Z])
+    return to_deploy(decision, paired.scores, usual, paired.arms(NONE))

@@ -1,28 +1,39 @@
 """The course of an audit, from a table that has been read to the result."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
+from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lupi.auditing import method_table, verdict, workers
 from lupi.auditing.advice import advice
-from lupi.auditing.decision import WITH_Z, Decision, compared, decide, takes_a_first_look
+from lupi.auditing.decision import TWIN, Decision, decide, favourite, to_deploy
 from lupi.auditing.folds import outer_folds
+from lupi.auditing.model_report import model_report
 from lupi.auditing.names import GIVEN, cautions, label, spelled
 from lupi.auditing.outlook import outlook
 from lupi.auditing.plan import choose_plan
 from lupi.auditing.problem import Problem
 from lupi.auditing.result import AuditResult
-from lupi.auditing.rule import SKIP, Rule
+from lupi.auditing.rule import Rule
 from lupi.auditing.scoring import FoldScorer
 from lupi.auditing.z_columns import z_columns
-from lupi.errors import InputError
+from lupi.errors import InputError, quoted
+from lupi.evaluation.evidence import Interval
 from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, check_margin
 from lupi.evaluation.parallel import check_seed_and_jobs
 from lupi.evaluation.placebos import NONE, Arm
-from lupi.evaluation.splits import Fold, mean_labels, tested_rows
+from lupi.evaluation.splits import Fold, count_groups, mean_labels, tested_rows
+
+NOT_JUDGED = (
+    "The unlabelled rows did not help to judge the models. Either they are unlike the labelled "
+    "ones, or your model gives no probabilities, or your metric takes no `sample_weight`."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,31 +69,31 @@ def examine(problem: Problem, options: Options) -> AuditResult:
         problem, options.methods, options.model, options.metric, options.tune, options.quick
     )
     folds, dropped = outer_folds(problem, options.cv, seed)
-    tested = len(tested_rows(folds))
-    notes = [*problem.notes, *left_out, *dropped, *_limits(problem, tested)]
+    notes = [*problem.notes, *left_out, *dropped, *_limits(problem, folds, options.quick)]
     if options.progress:
         print(*(f"Note: {note}\n" for note in notes), sep="", end="", file=sys.stderr)
 
     scorer = FoldScorer(problem, plan, seed, jobs, options.progress)
     margin = plan.metric.margin if options.margin is None else float(options.margin)
-    rule = Rule(margin, margin or plan.metric.margin, tested >= MIN_TO_RULE_OUT)
     arms = [] if options.quick else method_table.arms(plan)
-    if not takes_a_first_look(scorer, folds):  # in one pass, the arms share a fold's tuning
-        scorer.score(folds, list(dict.fromkeys(compared(plan) + arms)), "folds")
-    decision = decide(scorer, folds, rule)
-    scores, table = decision.paired.scores, method_table.NO_METHODS
-    candidates, looked = [WITH_Z] * (decision.choice != SKIP), "The decision's"
+    decision = decide(scorer, folds, Rule(margin, margin or plan.metric.margin), arms)
+    scores, used, table = decision.on_labels, decision.folds, method_table.NO_METHODS
+    chosen, looked = favourite(decision), "The decision's"
     if arms:
         used, paired = _tried(scorer, arms, folds, decision, options)
         table = method_table.judged(scorer, used, paired, options.learning_curve)
-        candidates += verdict.earned(paired)
-        others = scores.drop(columns=arms, errors="ignore")
         # Scores from fewer labels cannot stand beside the others.
-        scores = paired.scores.join(others) if used is decision.folds else paired.scores
-        looked = "The" if used is decision.folds else looked
+        stopped = used is decision.folds
+        kept, looked = (list(scores), "The") if stopped else ([TWIN], looked)
+        scores = scorer.score(used, [*arms, *(Arm(*arm) for arm in kept)], "folds")
+        others = [a for a in paired.arms(NONE) if not (stopped and a.method in plan.ordinary)]
+        others += verdict.earned(paired)
+        chosen = to_deploy(decision, scores, chosen if stopped else TWIN, others)
     if decision.is_first_look:
         notes.append(_first_look(looked, problem, round(mean_labels(problem.data, decision.folds))))
-    chosen = verdict.to_deploy(scores, candidates)
+    elif scorer.judges(folds) and not decision.is_judged:
+        notes.append(NOT_JUDGED)
+    report = model_report(scorer, chosen, used, _score(decision, scores[chosen], plan.metric.name))
     return AuditResult(
         decision=decision.choice,
         advice=advice(problem, plan.metric.name, decision, outlook(scorer, decision), chosen),
@@ -90,6 +101,7 @@ def examine(problem: Problem, options: Options) -> AuditResult:
         **table._asdict(),
         scores=_by_fold(scores),
         model=scorer.deployed(chosen, _what_it_is(chosen, problem)),
+        model_report=report,
         notes=[*map(str, notes), *scorer.notes],
         warnings=cautions(notes),
         setup={
@@ -99,6 +111,8 @@ def examine(problem: Problem, options: Options) -> AuditResult:
             "margin": margin,
             "seed": seed,
             "model": label(chosen),
+            "date": date.today().isoformat(),
+            "version": version("lupi"),
         },
     )
 
@@ -109,8 +123,8 @@ def _tried(
     """Return the methods' folds and scores. Our own choice of them may stop at a first look too."""
 
     def on(folds: list[Fold]) -> PairedScores:
-        scores = scorer.score(folds, arms, "methods")
-        return replace(decision.paired, scores=scores, can_rule_out=decision.rule.can_skip)
+        scores, enough = scorer.score(folds, arms, "methods"), len(tested_rows(folds))
+        return replace(decision.paired, scores=scores, can_rule_out=enough >= MIN_TO_RULE_OUT)
 
     is_plain = all(given is None for given in (options.methods, options.model, options.cv))
     may_stop = decision.is_first_look and is_plain and not options.learning_curve
@@ -119,10 +133,21 @@ def _tried(
     return folds, on(folds)
 
 
-def _limits(problem: Problem, tested: int) -> list[str]:
-    few = f"Only {tested} rows are tested, and ruling out a gain takes {MIN_TO_RULE_OUT}."
-    drift = "In time order, a strong drift can leave the intervals too short."
-    return [few] * (tested < MIN_TO_RULE_OUT) + [drift] * (problem.data.time is not None)
+def _score(decision: Decision, by_fold: pd.Series, metric: str) -> Interval:
+    found = decision.expected(by_fold)[0]
+    least, most = {"AUC": (0, 1), "R²": (-np.inf, 1)}.get(metric, (-np.inf, np.inf))
+    return Interval(found.mean, max(found.low, least), min(found.high, most))
+
+
+def _limits(problem: Problem, folds: list[Fold], quick: bool) -> Iterator[str]:
+    if not quick and (tested := len(tested_rows(folds))) < MIN_TO_RULE_OUT:
+        yield f"Only {tested} rows are tested, and the verdict no_gain takes {MIN_TO_RULE_OUT}."
+    is_idle = np.isnan(problem.data.y)
+    count = is_idle.sum()
+    for train, _ in folds:
+        is_idle[train] = False
+    if 2 * is_idle.sum() > count and not problem.data.label_delay:
+        yield f"No fold trains on {is_idle.sum():,} of the unlabelled rows, so no score uses them."
 
 
 def _first_look(whose: str, problem: Problem, labels: int) -> str:
@@ -141,13 +166,14 @@ def _by_fold(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _what_it_is(chosen: Arm, problem: Problem) -> str:
     return (
-        f"The model of {problem.target.name!r} is {label(chosen)}, trained "
+        f"The model of {quoted(problem.target.name)} is {label(chosen)}. It was trained "
         f"{'without' if chosen.given == NONE else 'with'} z on {len(problem.labelled):,} labels."
     )
 
 
 def _described(problem: Problem) -> dict[str, Any]:
-    classes = problem.target.classes
+    classes, data, known = problem.target.classes, problem.data, problem.labelled
+    events = known if classes is None else np.flatnonzero(data.y == problem.target.event)
     return {
         "task": problem.data.task,
         "target": problem.target.name,
@@ -155,6 +181,13 @@ def _described(problem: Problem) -> dict[str, Any]:
         "x": list(problem.data.X),
         "z": list(problem.data.Z),
         "columns": problem.read_as,
+        "groups": count_groups(data, known),
+        "event": None if classes is None else spelled(classes[problem.target.event]).strip(),
+        "event_rows": None if classes is None else len(events),
+        "event_groups": None if classes is None else count_groups(data, events),
+        "in_time": data.time is not None,
+        "late_labels": bool(data.label_delay),
+        "weighted": data.sample_weight is not None,
         "labelled_rows": len(problem.labelled),
         "unlabelled_rows": len(problem.data.y) - len(problem.labelled),
     }

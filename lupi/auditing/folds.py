@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import PredefinedSplit, check_cv
 
+from lupi.arrays import Array
 from lupi.auditing.problem import Problem
 from lupi.errors import InputError
 from lupi.evaluation import splits
@@ -42,14 +43,18 @@ def outer_folds(problem: Problem, cv: Any, seed: int) -> tuple[list[Fold], list[
 
 
 def with_fewer_labels(problem: Problem, fold: Fold, share: float, seed: int) -> Fold:
-    """Drop labelled training rows at random, keeping `share` of each class and at least one."""
-    rows, y = stream(seed, "fewer labels").permutation(fold.train), problem.data.y
-    unlabelled = np.isnan(y[rows])
-    known = rows[~unlabelled]
-    strata = y[known] if problem.is_classification else np.zeros(len(known))
+    """Drop labelled training rows at random."""
+    rows = problem.trained_on(fold)
+    kept = np.r_[np.flatnonzero(np.isnan(rows.data.y)), some_labels(rows, share, seed)]
+    return Fold(np.sort(fold.train[kept]), fold.test)
+
+
+def some_labels(problem: Problem, share: float, seed: int) -> Array:
+    """Return labelled rows at random: `share` of each class, and at least one."""
+    known = stream(seed, "fewer labels").permutation(problem.labelled)
+    strata = problem.data.y[known] if problem.is_classification else np.zeros(len(known))
     classes = [known[strata == code] for code in np.unique(strata)]
-    kept = [members[: int(np.ceil(share * len(members)))] for members in classes]
-    return Fold(np.sort(np.concatenate([rows[unlabelled], *kept])), fold.test)
+    return np.concatenate([members[: int(np.ceil(share * len(members)))] for members in classes])
 
 
 def _listed(problem: Problem, cv: Any) -> Iterator[Fold]:

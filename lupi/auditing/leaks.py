@@ -9,6 +9,7 @@ from lupi.arrays import Array
 from lupi.auditing.names import ID_NAME, Caution
 from lupi.auditing.target import Target
 from lupi.encoding.encoder import is_free_text
+from lupi.errors import quoted
 from lupi.seeds import stream
 
 # What pandas, R, readr and Spark call an index that was saved and read again.
@@ -20,10 +21,8 @@ TIES_BY_CHANCE, WIDEST_SPACING = 10, 10
 # The share of the target's variance that one column must explain, for a caution.
 LEAK_VARIANCE_SHARE = {"classes": 0.85, "quantity": 0.95}
 MIN_STEPS, MAX_SORTED_ROWS = 20, 20_000
-# The shares of repeated whole rows (MIN_COPIED) and of repeated x (MIN_REPEATED) that get a
-# caution, if chance would give less than half as many. The second is higher because correlated
-# columns repeat an x more often than shuffled ones do.
-MIN_COPIED, MIN_REPEATED, MIN_CASES = 0.01, 0.1, 10
+# The share of repeated rows that gets a caution, if chance would give less than half as many.
+MIN_COPIED, MIN_CASES = 0.01, 10
 
 
 def is_the_target(column: pd.Series, target: Target) -> bool:
@@ -72,8 +71,7 @@ def leakage_cautions(x: pd.DataFrame, target: Target, groups: Array | None, seed
     """
     rows = stream(seed, "giveaways").permutation(np.flatnonzero(~np.isnan(target.values)))
     rows = rows[:MAX_SORTED_ROWS]
-    y = target.values[rows][:, None]
-    y = y if target.classes is None else (y == np.unique(y)).astype(float)
+    y = target.columns(rows)
     notes: list[str] = []
     for name, column in x.iloc[rows].items():
         is_labels = column.dtype == "category"
@@ -90,7 +88,7 @@ def leakage_cautions(x: pd.DataFrame, target: Target, groups: Array | None, seed
         ):
             notes.append(
                 Caution(
-                    f"Column {name!r} alone predicts {target.name!r} almost perfectly. If it is "
+                    f"Column {quoted(name)} alone predicts {quoted(target.name)} almost perfectly. If it is "
                     "not known at prediction, or only reflects the order of the rows, the scores "
                     "mean nothing: leave it out."
                 )
@@ -110,11 +108,7 @@ def copies(
     rng, known = stream(seed, "copies"), ~np.isnan(y)
     stamps = [name for name in dates if name in x and x[name].is_unique]
     x = x.drop(columns=stamps) if len(stamps) < x.shape[1] else x
-    by_column = [
-        pd.util.hash_pandas_object(column, index=False).to_numpy() for _, column in x.items()
-    ]
-    x_hashes = _hash_rows(by_column)
-    z_hashes = pd.util.hash_pandas_object(z, index=False).to_numpy()
+    x_hashes, z_hashes = (pd.util.hash_pandas_object(t, index=False).to_numpy() for t in (x, z))
     y_hashes = pd.util.hash_array(y)
     row_hashes = _hash_rows([x_hashes, z_hashes, y_hashes])
 
@@ -123,11 +117,6 @@ def copies(
         within = len(rows) if groups is None else len(pd.unique(_hash_rows([rows, groups[known]])))
         return within - len(pd.unique(rows))
 
-    def is_beyond_chance(parts: list[Array], fewest: float) -> bool:
-        found = repeats(_hash_rows([part[known] for part in parts]))
-        by_chance = repeats(_hash_rows([rng.permutation(part[known]) for part in parts]))
-        return found > max(2, fewest * known.sum(), 2 * by_chance)
-
     copied = repeats(row_hashes[known])
     times = pd.Series(row_hashes[known]).value_counts().to_numpy()
     is_pasted = len(times) >= MIN_CASES and np.gcd.reduce(times) > 1 and copied > 0
@@ -135,19 +124,14 @@ def copies(
     # rows come from correlation and not from copying.
     parts = [x_hashes, z_hashes, y_hashes]
     mostly_whole_rows = 2 * copied > min(repeats(part[known]) for part in parts)
-    if is_pasted or (mostly_whole_rows and is_beyond_chance(parts, MIN_COPIED)):
+    by_chance = repeats(_hash_rows([rng.permutation(part[known]) for part in parts]))
+    is_beyond_chance = copied > max(2, MIN_COPIED * known.sum(), 2 * by_chance)
+    if is_pasted or (mostly_whole_rows and is_beyond_chance):
         note = (
             f"{copied:,} of the {known.sum():,} labelled rows are duplicates of others. No fold "
             "trains on a duplicate of a row that it tests. Delete them if they are a mistake."
         )
         return pd.factorize(row_hashes)[0], [Caution(note)]
-    if len(pd.unique(x_hashes)) >= MIN_CASES and is_beyond_chance(by_column, MIN_REPEATED):
-        note = (
-            f"{repeats(x_hashes[known]):,} of the {known.sum():,} labelled rows repeat another's "
-            "x, far more than its columns would by chance. If such rows are one case, the scores "
-            "are too high: give the column that names the cases as the groups."
-        )
-        return None, [Caution(note)]
     return None, []
 
 

@@ -6,7 +6,8 @@ import pandas as pd
 
 from lupi.auditing import verdict, words
 from lupi.auditing.folds import with_fewer_labels
-from lupi.auditing.names import GIVEN, PRIVILEGED, label
+from lupi.auditing.judging import scores_of
+from lupi.auditing.names import GIVEN, PRIVILEGED, YOUR_MODEL, label
 from lupi.auditing.scoring import FoldScorer
 from lupi.evaluation.fitting import SEES_XZ, SEES_Z
 from lupi.evaluation.gains import PairedScores
@@ -30,8 +31,12 @@ NO_METHODS = Judged(None, {}, pd.DataFrame(index=pd.Index([], name="method")), N
 
 
 def arms(plan: Plan) -> list[Arm]:
+    def ways(name: str) -> list[str]:
+        """A model that picks its own columns has no use for more."""
+        return [NONE, SEES_XZ] if plan.encode or name != YOUR_MODEL else [NONE]
+
     return [
-        *(Arm(name, given) for name in plan.ordinary for given in (NONE, SEES_XZ)),
+        *(Arm(name, given) for name in plan.ordinary for given in ways(name)),
         Arm(LINEAR, SEES_Z),
         *method_arms(plan),
     ]
@@ -56,7 +61,7 @@ def _learning_curve(
     pair, by_labels = [best.arm, best.other], []
     for share in CURVE_SHARES:
         fewer = [with_fewer_labels(problem, fold, share, scorer.seed) for fold in folds]
-        scores = scorer.trial(fewer, pair, f"{share:.0%} of the labels")
+        scores = scores_of(scorer.trial(fewer, pair, f"{share:.0%} of the labels"))
         by_labels.append((round(mean_labels(problem.data, fewer)), scores))
     by_labels.append((round(mean_labels(problem.data, folds)), paired.scores))
     curve = pd.DataFrame(

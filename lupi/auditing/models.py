@@ -15,7 +15,9 @@ from lupi.auditing import columns
 from lupi.auditing.columns import Source
 from lupi.auditing.reading.columns import LABELS, Reading, as_spelled
 from lupi.auditing.reading.missing import without_codes
-from lupi.errors import InputError
+from lupi.errors import InputError, quoted
+from lupi.evaluation.columns import AsGiven
+from lupi.tables import as_pandas
 
 FORMAT = 1
 
@@ -73,11 +75,13 @@ class Relabelled(BaseEstimator):
 class Deployed(Relabelled):
     """A model that reads and encodes the caller's columns, and predicts in the caller's labels.
 
-    `template` is the x that it was trained on, with no rows. `description` says what it is.
+    `template` is the x that it was trained on, with no rows, and `ranges` has the least and the
+    greatest of each column of numbers. `description` says what it is.
     """
 
     # The defaults are for a model that was pickled without these.
     source: Source | None = None
+    ranges: dict[str, tuple[float, float]] | None = None
     target, description, format = "y", "", 1
 
     def __init__(
@@ -90,6 +94,7 @@ class Deployed(Relabelled):
         source: Source | None = None,
         target: str = "y",
         description: str = "",
+        ranges: dict[str, tuple[float, float]] | None = None,
     ) -> None:
         super().__init__(estimator, classes)
         self.encoder = encoder
@@ -98,9 +103,12 @@ class Deployed(Relabelled):
         self.source = source
         self.target = target
         self.description = description
+        self.ranges = ranges
         self.format = FORMAT
 
     def _numbers(self, X: Any) -> Any:
+        if isinstance(self.encoder, AsGiven):
+            return as_pandas(X)
         return self.encoder.transform(read_rows(self, X, source_of(self)))
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
@@ -123,7 +131,7 @@ def read_rows(model: Deployed, X: Any, source: Source) -> pd.DataFrame:
         known = pd.Series(spelled).isin(model.template[name].cat.categories)
         frame[name] = pd.Categorical(np.where(known, spelled, frame[name].to_numpy(object)))
     if text := [name for name in columns.label_columns(frame) if name not in labels]:
-        raise InputError(f"Column {text[0]!r} holds text, and held numbers in training.")
+        raise InputError(f"Column {quoted(text[0])} holds text, and held numbers in training.")
     return frame
 
 
@@ -140,5 +148,5 @@ def _named(model: Deployed, X: Any, names: list[str]) -> pd.DataFrame:
         if not set(model.template) <= set(frame) or is_array:
             frame = frame.set_axis(names or unnamed, axis=1)
     if missing := [name for name in model.template if name not in frame]:
-        raise InputError(f"X lacks the column {missing[0]!r}, which the model was fitted to.")
+        raise InputError(f"X lacks the column {quoted(missing[0])}, which the model was fitted to.")
     return frame[model.template.columns]

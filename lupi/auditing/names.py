@@ -9,6 +9,7 @@ from lupi.methods.registry import METHODS
 
 YOUR_MODEL, PRIVILEGED = "your model", "the Privileged estimator"
 ORDINARY = (LINEAR, BOOSTING, YOUR_MODEL)
+TITLES = {LINEAR: "the linear model", PRIVILEGED: "a blend of linear and tree models"}
 # What a model was given, as the audit's results and format 1 of its JSON spell it.
 GIVEN = {NONE: "x", REAL: "z in training", SEES_XZ: SEES_XZ, SEES_Z: SEES_Z} | {
     name: placebo.label for name, placebo in PLACEBOS.items()
@@ -27,13 +28,12 @@ def cautions(notes: list[str]) -> tuple[str, ...]:
 
 def label(arm: Arm) -> str:
     name, given = arm
-    if name in ORDINARY:
-        model = "the linear model" if name == LINEAR else name
-        return f"{model} on {GIVEN[given].removesuffix(' at prediction')}"
-    title = METHODS[name].title if name in METHODS else name
-    if given == NONE:
-        return f"the twin of {title}"
-    return title if given == REAL else f"{title} with {GIVEN[given]}"
+    if name in (*ORDINARY, PRIVILEGED) and given in (SEES_XZ, SEES_Z):
+        return f"{TITLES.get(name, name)} on {given.removesuffix(' at prediction')}"
+    title = METHODS[name].title if name in METHODS else TITLES.get(name, name)
+    if given == REAL:
+        return f"{title} with z" if name == PRIVILEGED else title
+    return f"{title} without z" if given == NONE else f"{title} with {GIVEN[given]}"
 
 
 def spelled(cell: object) -> str:

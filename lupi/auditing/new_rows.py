@@ -1,44 +1,74 @@
 """A saved model's answers for the cells of a file, with notes on rows that are unlike its own."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
+from lupi.auditing import columns
 from lupi.auditing.columns import Source, label_columns
 from lupi.auditing.models import Deployed, Relabelled, read_rows, source_of
 from lupi.auditing.names import spelled
-from lupi.auditing.reading.columns import DATES, FLAGS, NUMBERS, Reading, find_column
+from lupi.auditing.reading.columns import DATES, FLAGS, LABELS, NUMBERS, Reading, find_column
 from lupi.auditing.reading.file import TOP_ROWS
+from lupi.auditing.reading.missing import likely_codes
+from lupi.auditing.writing import unguarded
+from lupi.encoding import kinds
 from lupi.encoding.cells import CellError, Distinct
 from lupi.encoding.dates import infer_day_first
-from lupi.encoding.encoder import MAX_LEVELS, is_free_text
-from lupi.encoding.numbers import settled_decimal
-from lupi.errors import LupiError
+from lupi.encoding.encoder import MAX_LEVELS, Encoder, is_free_text
+from lupi.encoding.numbers import infer_decimal, settled_decimal
+from lupi.errors import LupiError, listed, quoted
+from lupi.evaluation.columns import AsGiven
 
 OTHER_SPELLING = "If the whole file has another spelling, give --decimal or --date-order."
+READ_AS = {kinds.NUMBERS: NUMBERS, kinds.TIMES: DATES}
+
+
+def columns_of(model: Any) -> list[str]:
+    return list(model.template if isinstance(model, Deployed) else model.feature_names_in_)
 
 
 def scored(
-    model: Deployed, cells: pd.DataFrame, decimal: str | None, day_first: bool | None
+    model: Any, cells: pd.DataFrame, decimal: str | None, day_first: bool | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the predictions and any probabilities, by row of `cells`, and the notes."""
-    names = list(model.template.columns)
-    given = cells[[_find(name, list(cells.columns)) for name in names]].set_axis(names, axis=1)
-    source = _for_this_file(source_of(model), given, decimal, day_first)
+    names, present = columns_of(model), [str(unguarded(name)) for name in cells.columns]
+    given = cells.set_axis(present, axis=1)[[_find(name, present) for name in names]]
+    given = given.set_axis(names, axis=1)
+    for name in given.select_dtypes(["object", "string"]):
+        if given[name].astype("string").str.startswith("'").any():
+            given[name] = given[name].map(unguarded)
+    is_encoded = isinstance(model, Deployed) and not isinstance(model.encoder, AsGiven)
+    source = source_of(model) if is_encoded else _source_by_type(model, given)
+    source = _for_this_file(source, given, decimal, day_first)
     try:
-        rows = read_rows(model, given, source)
+        rows = read_rows(model, given, source) if is_encoded else _typed(model, given, source)
     except LupiError as error:
         if isinstance(error.__cause__, CellError):
             raise LupiError(f"{error} {OTHER_SPELLING}") from error
         raise
-    numbers, plain = model.encoder.transform(rows), Relabelled(model.estimator, model.classes)
-    predicted, chances, notes = plain.predict(numbers), {}, _unlike_training(model, rows, given)
-    if model.classes is not None:
-        predicted = [spelled(label).strip() for label in predicted.tolist()]
-        if hasattr(plain, "predict_proba"):
-            titles = [f"probability of {spelled(label).strip()}" for label in plain.classes_]
-            chances = dict(zip(titles, plain.predict_proba(numbers).T, strict=True))
-        else:
-            notes.append("This model gives classes only, and no probabilities.")
-    return pd.DataFrame({f"predicted {model.target}": predicted, **chances}, cells.index), notes
+    plain = Relabelled(model.estimator, model.classes) if is_encoded else model
+    notes = _unlike_training(model, rows, given)
+    try:
+        answers = _answers(plain, model.encoder.transform(rows) if is_encoded else rows)
+    except (ValueError, TypeError, KeyError) as error:
+        raise LupiError(f"The model cannot score these rows. {error}") from error
+    if hasattr(plain, "classes_") and not hasattr(plain, "predict_proba"):
+        notes.append("This model gives classes only, and no probabilities.")
+    title = f"predicted {getattr(model, 'target', 'y')}"
+    return pd.DataFrame({title: answers.pop(""), **answers}, cells.index), notes
+
+
+def _answers(model: Any, x: Any) -> dict[str, Any]:
+    """The prediction has no title yet."""
+    if not hasattr(model, "classes_"):
+        return {"": np.asarray(model.predict(x), float)}
+    found: dict[str, Any] = {"": [spelled(label).strip() for label in model.predict(x).tolist()]}
+    if hasattr(model, "predict_proba"):
+        titles = [f"probability of {spelled(label).strip()}" for label in model.classes_]
+        found |= zip(titles, np.asarray(model.predict_proba(x), float).T, strict=True)
+    return found
 
 
 def _find(name: str, columns: list[str]) -> str:
@@ -48,17 +78,51 @@ def _find(name: str, columns: list[str]) -> str:
         raise LupiError(f"{error} The model needs it.") from error
 
 
+def _source_by_type(model: Any, given: pd.DataFrame) -> Source:
+    """For a model that takes a frame as it is. One that kept no types leaves them to the file."""
+    found: dict[Any, str] = {}
+    if isinstance(model, Deployed):
+        found = {name: kinds.kind_of(column) for name, column in model.template.items()}
+    elif isinstance(encoder := getattr(model, "_encoder", None), Encoder):
+        found = dict.fromkeys(given, kinds.LABELS)  # which it reads itself
+        found |= {given.columns[at]: q.kind for at, q in encoder.quantities.items()}
+    readings = {name: Reading(READ_AS.get(kind, LABELS)) for name, kind in found.items()}
+    for name in [name for name, reading in readings.items() if reading.kind == NUMBERS]:
+        readings[name] = Reading(FLAGS, given.attrs.get("decimal"))  # numbers, true or false
+    return Source([], readings, {})
+
+
+def _typed(model: Any, given: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Return numbers and dates as such, and labels as they are spelt."""
+    rows = columns.read(given, source.readings, "Write it as it was in training.")[0]
+    for name in label_columns(rows):
+        cells = given[name].to_numpy(object, na_value="")
+        rows[name] = np.where(cells == "", np.nan, cells)
+    for name, column in model.template.items() if isinstance(model, Deployed) else ():
+        if column.dtype == "category":
+            known = {spelled(label): label for label in column.cat.categories}
+            rows[name] = rows[name].map(spelled).map(known).astype(column.dtype)
+        elif column.dtype.kind in "biu" and not (rows[name] % 1 != 0).any():
+            rows[name] = rows[name].astype(column.dtype if column.dtype.kind == "b" else int)
+        elif zone := getattr(column.dtype, "tz", None):
+            rows[name] = rows[name].dt.tz_localize("UTC").dt.tz_convert(zone)
+    return rows
+
+
 def _for_this_file(
     source: Source, given: pd.DataFrame, decimal: str | None, day_first: bool | None
 ) -> Source:
     """Read as in training, unless a flag says otherwise or the file leaves no choice."""
-    readings = {name: source.readings.get(name, Reading()) for name in given.columns}
+    readings = {
+        name: source.readings.get(name, Reading(None, decimal, day_first)) for name in given
+    }
     numeric = [name for name, reading in readings.items() if reading.kind in (NUMBERS, FLAGS)]
     top = given[numeric].head(TOP_ROWS).to_numpy(object).ravel()
     decimal = decimal or settled_decimal({cell for cell in top if isinstance(cell, str)})
     for name, reading in readings.items():
         if name in numeric:
-            readings[name] = reading._replace(decimal=decimal or reading.decimal)
+            mark = decimal or reading.decimal or infer_decimal(Distinct.of(given[name]))
+            readings[name] = reading._replace(decimal=mark)
         elif reading.kind == DATES and day_first is not None:
             readings[name] = reading._replace(day_first=day_first)
         elif reading.kind == DATES and reading.day_first is None and given[name].dtype.kind != "M":
@@ -66,19 +130,28 @@ def _for_this_file(
     return source._replace(readings=readings)
 
 
-def _unlike_training(model: Deployed, rows: pd.DataFrame, given: pd.DataFrame) -> list[str]:
-    notes = []
-    for name in label_columns(model.template):
+def _unlike_training(model: Any, rows: pd.DataFrame, given: pd.DataFrame) -> list[str]:
+    def counted(name: str, is_odd: Any, what: str) -> str:
+        first = quoted(spelled(given[name].iloc[int(is_odd.argmax())]))
+        return (
+            f"In {is_odd.sum():,} of the rows, column {quoted(name)} has {what}, such as {first}."
+        )
+
+    notes, ranges = [], getattr(model, "ranges", None) or {}
+    for name in label_columns(model.template) if isinstance(model, Deployed) else ():
         known = model.template[name].cat.categories
         is_new = rows[name].notna() & ~rows[name].isin(known)
         if is_new.any() and not (len(known) > MAX_LEVELS and is_free_text(known.tolist())):
-            notes.append(
-                f"In {is_new.sum():,} of the rows, column {name!r} has a label that training did "
-                f"not, such as {spelled(given[name].iloc[int(is_new.argmax())])!r}. The model "
-                "knows nothing of it."
-            )
-    if empty := [repr(name) for name in rows.columns if rows[name].isna().all()]:
-        notes.append(f"Empty in every row: {', '.join(empty)}.")
+            unseen = counted(name, is_new, "a label that training did not")
+            notes.append(f"{unseen} The model knows nothing of it.")
+    for name, column in rows.select_dtypes("number").items():
+        low, high = ranges.get(name, (np.nan, np.nan))
+        is_code = column.isin(list(map(float, likely_codes(column)))) & ~column.between(low, high)
+        if (is_far := is_code | (column < 2 * low - high) | (column > 2 * high - low)).any():
+            far = counted(str(name), is_far, "a value far from the usual")
+            notes.append(f'{far} It is used as it is. If it means "missing", empty the cell.')
+    if empty := [name for name in rows.columns if rows[name].isna().all()]:
+        notes.append(f"Empty in every row: {listed(empty, 10)}.")
     elif count := rows.isna().all(axis=1).sum():
         notes.append(f"In {count:,} of the rows, all of the model's columns are empty.")
     return notes

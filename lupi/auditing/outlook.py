@@ -1,19 +1,18 @@
 """What more rows would do: a gain's worth in labels, and what would change the decision."""
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from lupi.auditing.decision import TWIN, WITH_Z, Decision
-from lupi.auditing.folds import with_fewer_labels
+from lupi.auditing.folds import some_labels
+from lupi.auditing.judging import scores_of
 from lupi.auditing.problem import Problem
 from lupi.auditing.rule import SKIP, UNDECIDED
 from lupi.auditing.scoring import FoldScorer
 from lupi.evaluation.evidence import Interval
-from lupi.evaluation.gains import MIN_TO_RULE_OUT
-from lupi.evaluation.splits import FOLDS, Fold, tested_rows
+from lupi.evaluation.splits import FOLDS
 
 # The trial keeps this share of the labels, which is two doublings short of them all.
 KEPT, DOUBLINGS = 0.25, 2
@@ -37,39 +36,32 @@ def outlook(scorer: FoldScorer, decision: Decision) -> Outlook:
     )
     arms = list(dict.fromkeys([rival] * has_worth + [TWIN, WITH_Z] * has_room))
     hidden = partial(_with_hidden_labels, seed=scorer.seed)
-    few = scorer.trial(decision.folds[:FOLDS], arms, "fewer labels", hidden)
+    few = scores_of(scorer.trial(decision.folds[:FOLDS], arms, "fewer labels", hidden))
     worth = from_unlabelled = None
-    if has_worth and (step := (decision.paired.scores[rival] - few[rival]).mean() / DOUBLINGS) > 0:
+    if has_worth and (step := (decision.on_labels[rival] - few[rival]).mean() / DOUBLINGS) > 0:
         # Later doublings give less than earlier ones, so this errs on the low side.
         doublings = min(decision.gain.mean / step, np.log2(1 + MAX_WORTH))
-        worth = _round(labels * (2**doublings - 1))
+        worth = rounded(labels * (2**doublings - 1))
     if has_room:
         from_unlabelled = decision.paired.interval(few[WITH_Z] - few[TWIN], tried=1)
     return Outlook(worth, _to_settle(decision, labels), from_unlabelled)
 
 
 def lacks_unlabelled(problem: Problem) -> bool:
-    return len(problem.data.y) < 2 * len(problem.labelled)
+    """Where labels are late, the calendar sets how many rows lack one."""
+    return len(problem.data.y) < 2 * len(problem.labelled) and not problem.data.label_delay
 
 
 def _to_settle(decision: Decision, labels: int) -> int | None:
-    if decision.choice != UNDECIDED:
-        return None
     _, gain, error = decision.closest
-    if (growth := decision.rule.growth_to_settle(gain.mean, error)) is None:
-        return None
-    growth = max(growth, MIN_TO_RULE_OUT / len(tested_rows(decision.folds)))
-    return _round(labels * (growth - 1))
+    growth = decision.choice == UNDECIDED and decision.rule.growth_to_settle(gain.mean, error)
+    return rounded(labels * (growth - 1)) if growth else None
 
 
 def _with_hidden_labels(rows: Problem, seed: int) -> Problem:
-    every = np.arange(len(rows.data.y))
-    kept = with_fewer_labels(rows, Fold(every, every[:0]), KEPT, seed).train
-    return replace(
-        rows, data=replace(rows.data, y=np.where(np.isin(every, kept), rows.data.y, np.nan))
-    )
+    return rows.with_labels(np.isin(np.arange(len(rows.data.y)), some_labels(rows, KEPT, seed)))
 
 
-def _round(count: float) -> int:
+def rounded(count: float) -> int:
     """Up to the next ten, with two digits that count."""
     return int(float(f"{10 * np.ceil(round(count, 6) / 10):.2g}"))

@@ -12,7 +12,7 @@ TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help="from lupi audit --save; trust it as you do code")
+    parser.add_argument("model", type=Path, help="a joblib file; trust it as you do code")
     parser.add_argument("table", type=Path, help="the rows to score, in any form that audit reads")
     parser.add_argument("--out", type=Path, metavar="FILE", help="CSV or TSV (standard output)")
     add_file_arguments(parser)
@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> None:
     if suffix not in TEXT_SUFFIXES:
         raise LupiError(f"--out is written as text, so end its name in .csv or .tsv, not {suffix}.")
 
-    from lupi.auditing.new_rows import scored
+    from lupi.auditing.new_rows import columns_of, scored
     from lupi.auditing.reading.table import read_table
     from lupi.auditing.saving import load_model
     from lupi.auditing.writing import as_text
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> None:
         encoding=options.encoding,
         sheet=options.sheet,
         decimal=options.decimal,
-        expected=list(model.template.columns),
+        expected=columns_of(model),
     )
     day_first = options.date_order and options.date_order == "day-first"
     answers, notes = scored(model, cells, options.decimal, day_first)
@@ -49,4 +49,7 @@ def run(options: argparse.Namespace) -> None:
     # Without the mark at its start, Excel would take UTF-8 for the system's own encoding.
     write_atomically(options.out, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
     rows = "1 row is" if len(cells) == 1 else f"{len(cells):,} rows are"
-    print(f"{model} {rows} scored in {options.out}.", file=sys.stderr)
+    print(
+        f"{getattr(model, 'description', '')} {rows} scored in {options.out}.".lstrip(),
+        file=sys.stderr,
+    )

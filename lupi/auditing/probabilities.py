@@ -9,8 +9,13 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from lupi.arrays import Array
+from lupi.auditing.plan import is_the_callers
+from lupi.datasets.dataset import CLASSIFICATION
+from lupi.evaluation.columns import AsGiven
 from lupi.evaluation.fitting import Training
 from lupi.evaluation.placebos import Arm
+from lupi.methods.base_svm import BaseSVM
+from lupi.methods.split_target import BaseSplitTarget
 
 
 @dataclass(frozen=True)
@@ -49,19 +54,28 @@ class Calibrated:
         return np.asarray(logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs)
 
 
-def with_probabilities(model: Any, training: Training, arm: Arm) -> Any:
-    """Fit the slope to the scores of rows that inner folds hold out, if there are such folds."""
-    if not training.inner_folds:
+def with_fair_probabilities(model: Any, training: Training, arm: Arm) -> Any:
+    """Mend our own classifiers on the rows that inner folds hold out, if there are such folds."""
+    rows, is_svm = training.rows, isinstance(model, BaseSVM)
+    is_grouped = rows.groups is not None or training.copies is not None
+    is_blind = not (isinstance(model, BaseSplitTarget) or is_the_callers(arm, training.plan))
+    is_too_sure = rows.task == CLASSIFICATION and is_grouped and is_blind
+    is_encoded = not isinstance(training.x_encoder(arm), AsGiven)
+    if not ((is_svm or is_too_sure) and is_encoded and training.inner_folds):
         return model
+    return (
+        _with_probabilities(model, training, arm) if is_svm else _calibrated(model, training, arm)
+    )
+
+
+def _with_probabilities(model: Any, training: Training, arm: Arm) -> Any:
     scores, targets = _held_out(training, arm, lambda m, x: _by_class(m.decision_function(x)))
     best = minimize_scalar(lambda log: _loss(np.exp(log) * scores, targets), bounds=(-10, 10))
     return WithProbabilities(model, float(np.exp(best.x)))
 
 
-def calibrated(model: Any, training: Training, arm: Arm) -> Any:
+def _calibrated(model: Any, training: Training, arm: Arm) -> Any:
     """A model that knows no groups is too sure of new ones. Inner folds show by how much."""
-    if not training.inner_folds:
-        return model
     logs, targets = _held_out(training, arm, _logs)
     best = minimize(
         lambda p: _loss(p[0] * logs + p[1:], targets) + p[1:] @ p[1:] / 100,
@@ -77,10 +91,12 @@ def _held_out(
     """Return the scores of the inner folds' test rows, and their classes as columns."""
     x, y, folds = training.encoded_x("train"), training.rows.y, training.inner_folds
     scores = np.concatenate([ask(training.fit(arm, train), x[test]) for train, test in folds])
-    labels = np.concatenate([y[test] for _, test in folds]).astype(int)
+    labels = y[tested := np.concatenate([test for _, test in folds])].astype(int)
     # One row's worth of doubt keeps the slope finite where the classes are apart.
     classes = scores.shape[1]
-    return scores, (len(labels) * np.eye(classes)[labels] + 1 / classes) / (len(labels) + 1)
+    targets = (len(labels) * np.eye(classes)[labels] + 1 / classes) / (len(labels) + 1)
+    weights = training.rows.sample_weight
+    return scores, targets if weights is None else weights[tested, None] * targets
 
 
 def _loss(scores: Array, targets: Array) -> float:

@@ -22,10 +22,11 @@ class AuditResult:
     decision : str
         "use_z", "skip_z" or "undecided".
     advice : dict
-        The decision's `reason` and `next_step` in words, and their numbers: the score of the best
-        ordinary model (the `rival`) `without_z`; the expected `gain`, between `low` and `high`;
-        its `worth_in_labels`; the further `labels_to_settle` it; and the `gain_from_unlabelled`
-        rows in a trial with fewer labels. The last three are None where they do not apply.
+        The decision's `reason` and `next_step` in words, and their numbers: the scores on held-out
+        labels `with_z`, and of the best ordinary model (the `rival`) `without_z`; the expected
+        `gain`, between `low` and `high`, and whether it was `judged_by_unlabelled` rows too; its
+        `worth_in_labels`; the further `labels_to_settle` it; and the `gain_from_unlabelled` rows in
+        a trial with fewer labels. The last three are None where they do not apply.
     z_columns : DataFrame or None
         A row for each column of z: whether to `keep` it, and its gain over the twin `alone`,
         between `low` and `high`.
@@ -43,18 +44,22 @@ class AuditResult:
     learning_curve : DataFrame or None
         The mean `score` by `model` and number of training `labels`.
     model : estimator
-        The best of the ordinary models, of the Privileged estimator unless the decision is
-        "skip_z", and of the methods that showed transfer, fitted to all rows that the audit used.
-        Print it to see which. Its `predict` takes the columns of X.
-        Its score on the folds is a little optimistic, since the same folds chose it.
+        The model to use, fitted to all rows that the audit used. Print it to see which it is. Its
+        `predict` takes the columns of X.
+    model_report : dict
+        That model on held-out rows: its `score`, between `low` and `high`; and from so many `rows`,
+        lists of its `calibration`, of `thresholds` for the `event` or sizes of `errors`, and of the
+        columns that are its `drivers`.
     notes : list of str
         What was left out or subsampled, and any doubts.
     warnings : tuple of str
         Those notes that may make the scores meaningless. They head the report.
     setup : dict
         The `task`, `target`, `classes`, the columns of `x` and `z`, the numbers of `labelled_rows`,
-        `unlabelled_rows` and `folds`, the `metric`, `margin` and `seed`, the `model`'s name, and
-        how each of the `columns` was read.
+        `unlabelled_rows`, `groups` and `folds`, the `event` with its `event_rows` and
+        `event_groups`, the `metric`, `margin` and `seed`, the `model`'s name, the `date` and lupi's
+        `version`, how each of the `columns` was read, and whether the rows are `in_time`, have
+        `late_labels` or are `weighted`.
     """
 
     verdict: str | None
@@ -70,6 +75,7 @@ class AuditResult:
     decision: str | None = None
     advice: dict[str, Any] | None = None
     z_columns: pd.DataFrame | None = None
+    model_report: dict[str, Any] | None = None
 
     def plot(self) -> "Figure":
         """Draw each method's gain and its placebos', and any learning curve; if quick, z's gain."""
@@ -79,11 +85,14 @@ class AuditResult:
 
         return draw(self.to_dict(), plt.figure())
 
-    def to_html(self) -> str:
-        """Return the report as one page that needs no other file."""
+    def to_html(self, *, table: str | None = None, saved: Any = None) -> str:
+        """Return the report as one page that needs no other file.
+
+        It names the `table`, and the file in which the model is `saved`, if you give them.
+        """
         from lupi.auditing.report import render
 
-        return render(self.to_dict(), whole_page=True)
+        return render(self.to_dict(), whole_page=True, table=table, saved=saved)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `lupi audit --json` prints: all of the above but the model and the folds."""
@@ -94,6 +103,7 @@ class AuditResult:
             "decision": self.decision,
             "advice": self.advice,
             "z_columns": None if z is None else z.reset_index().to_dict("records"),
+            "model_report": self.model_report,
             "verdict": self.verdict,
             "warnings": list(self.warnings),
             "answers": self.answers,

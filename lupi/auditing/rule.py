@@ -22,13 +22,12 @@ class Rule:
 
     margin: float
     unit: float
-    can_skip: bool = True
 
     def choose(self, gain: float, error: float) -> str:
         """Return the choice with the smaller expected loss, if that loss can be borne."""
         better = USE if gain > self.margin else SKIP
         is_borne = self.expected_loss(gain, error) <= TOLERANCE[better] * self.unit
-        return better if is_borne and (better == USE or self.can_skip) else UNDECIDED
+        return better if is_borne else UNDECIDED
 
     def expected_loss(self, gain: float, error: float) -> float:
         """Return that of the better choice: the mean of what lies on the margin's other side."""
@@ -40,8 +39,7 @@ class Rule:
 
     def growth_to_settle(self, gain: float, error: float) -> float | None:
         """Return how many times the labels would decide, if the gain stayed what it is."""
-        with_enough_rows = Rule(self.margin, self.unit)
         for growth in np.geomspace(1.1, MAX_GROWTH, 100):
-            if with_enough_rows.choose(gain, error / np.sqrt(growth)) != UNDECIDED:
+            if self.choose(gain, error / np.sqrt(growth)) != UNDECIDED:
                 return float(growth)
         return None

@@ -8,6 +8,7 @@ from sklearn.model_selection import TimeSeriesSplit
 from lupi.auditing.examine import Options, examine
 from lupi.auditing.problem import read_problem
 from lupi.auditing.result import AuditResult
+from lupi.errors import InputError
 
 
 def audit(
@@ -19,11 +20,14 @@ def audit(
     task: str = "auto",
     methods: Any = None,
     model: Any = None,
+    encode: bool = True,
     metric: Any = None,
     margin: float | None = None,
     cv: Any = None,
     groups: Any = None,
     time: Any = None,
+    label_delay: Any = None,
+    sample_weight: Any = None,
     missing: Any = None,
     tune: bool = False,
     learning_curve: bool = False,
@@ -54,14 +58,18 @@ def audit(
         own, as {name: estimator}, whose `fit` takes `privileged` and trains the twin without it.
     model : estimator, optional
         Your ordinary model. It becomes distillation's student, and one of the models to beat. A
-        note says if it cannot learn from weighted rows. Your estimators get the columns encoded as
-        numbers, and the classes numbered from 0 in sorted order.
+        note says if it cannot learn from weighted rows. Your estimators get the classes numbered from 0
+        in sorted order.
+    encode : bool, default True
+        Whether your estimators get the columns encoded as numbers. With False they get X and
+        `privileged` as you gave them, which a pipeline that picks columns by name needs. `model`
+        is then only a model to beat.
     metric : str or scorer, optional
-        As scikit-learn's `scoring`. By default AUC, averaged over the classes, or R²
+        As scikit-learn's `scoring`, so a loss is refused. By default AUC, averaged over the classes, or R²
         against the variance of all labels, which is steadier than each fold's own.
     margin : float, optional
-        The largest gain that is not worth the cost of z, in the metric's units. By default 0.01;
-        for a regression metric, 1% of the way from predicting the mean to predicting exactly.
+        The largest gain that is not worth the cost of z, in the metric's units. By default 1%
+        of the way from a model that knows nothing to an exact one, and 0.01 for the AUC.
     cv : int or splitter, optional
         By default 5 folds, repeated up to 5 times where rows are few. A splitter splits the
         labelled rows. A list of splits, or a `PredefinedSplit`, gives positions in X.
@@ -70,6 +78,12 @@ def audit(
     time : Series or array, optional
         A fold trains only on rows that are earlier than all it tests. By default the folds test
         consecutive blocks of the later half.
+    label_delay : str, timedelta or number, optional
+        How long after its `time` a row's label arrives, such as "180d", or a number if the time
+        is. Each fold hides the labels that would not have arrived, and keeps their z. By default
+        it is inferred if the newest rows lack their labels. 0 turns that off.
+    sample_weight : Series or array, optional
+        How much each row counts, in the fits and in the metric. Only the proportions matter.
     missing : list or dict, optional
         Codes for a missing cell, such as -999: in every column of X, y and `privileged`, or as
         {column: codes}. The returned model knows them too.
@@ -120,4 +134,8 @@ def audit(
     )
     if time is None and isinstance(cv, TimeSeriesSplit):
         time = np.arange(len(y))  # so that the unlabelled rows keep their order too
-    return examine(read_problem(X, y, privileged, task, groups, time, seed, missing), options)
+    if encode not in (True, False):
+        raise InputError(f"encode must be True or False, got {encode!r}.")
+    more = {"label_delay": label_delay, "sample_weight": sample_weight, "keeps_given": not encode}
+    problem = read_problem(X, y, privileged, task, groups, time, seed, missing, **more)
+    return examine(problem, options)

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import joblib
 
@@ -16,7 +17,8 @@ def save_model(model: Deployed, path: Path) -> None:
     write_atomically(path, content.getvalue())
 
 
-def load_model(path: Path) -> Deployed:
+def load_model(path: Path) -> Any:
+    """Return an audit's model, or an estimator that was fitted to named columns."""
     wanted = "Give the file that lupi audit --save wrote first, and then the table."
     with path.open("rb") as file:
         try:
@@ -27,8 +29,12 @@ def load_model(path: Path) -> Deployed:
                 f"libraries ({type(error).__name__}: {str(error)[:100]}). {wanted}"
             ) from error
     if not isinstance(model, Deployed):
-        raise LupiError(f"{path} holds a {type(model).__name__}, not an audit's model. {wanted}")
-    if model.format > FORMAT:
+        held = f"{path} holds a {type(model).__name__}"
+        if not hasattr(model, "predict"):
+            raise LupiError(f"{held}, not a model. {wanted}")
+        if not hasattr(model, "feature_names_in_"):
+            raise LupiError(f"{held} that knows no columns by name. Fit it to a DataFrame.")
+    elif model.format > FORMAT:
         raise LupiError(
             f"{path} has format {model.format}; this lupi reads {FORMAT}. Upgrade lupi."
         )

@@ -3,32 +3,48 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from lupi.arrays import Array
+from lupi.auditing import judging
+from lupi.auditing.judging import TEACHERS, Answers, Fits, Tested, scores_of
 from lupi.auditing.models import Deployed
-from lupi.auditing.names import label
+from lupi.auditing.names import PRIVILEGED, label
 from lupi.auditing.plan import is_the_callers
-from lupi.auditing.probabilities import calibrated, with_probabilities
+from lupi.auditing.probabilities import with_fair_probabilities
 from lupi.auditing.problem import Problem
-from lupi.datasets.dataset import CLASSIFICATION, Dataset
+from lupi.datasets.dataset import Dataset
 from lupi.errors import InputError
-from lupi.evaluation.fitting import Scored, Training
+from lupi.evaluation.calling import repeatable
+from lupi.evaluation.columns import AsGiven
+from lupi.evaluation.fitting import Training
 from lupi.evaluation.parallel import in_parallel
-from lupi.evaluation.placebos import PLACEBOS, Arm
+from lupi.evaluation.placebos import NONE, PLACEBOS, Arm
 from lupi.evaluation.plan import Plan
 from lupi.evaluation.splits import Fold
-from lupi.methods.base_svm import BaseSVM
-from lupi.methods.split_target import BaseSplitTarget
 from lupi.seeds import stream
 
 Change = Callable[[Problem], Problem]
+AS_GIVEN = " To give it the columns as they are, set encode=False."
+
+
+class Rows(NamedTuple):
+    """One fold's rows. `asked` are its test rows and judges, and `kept` its other training rows."""
+
+    train: Problem
+    test: Problem | None = None
+    asked: Problem | None = None
+    kept: Array | None = None
 
 
 @dataclass(frozen=True)
 class FoldScorer:
-    """It remembers its scores, and gathers `notes` on the arms that warned."""
+    """It remembers its fits, and gathers `notes` on the arms that warned."""
 
     problem: Problem
     plan: Plan
@@ -36,100 +52,130 @@ class FoldScorer:
     jobs: int
     progress: bool
     notes: list[str] = field(default_factory=list)
-    _known: list[tuple[Sequence[Fold], dict[Arm, list[float]]]] = field(default_factory=list)
+    _known: list[tuple[Sequence[Fold], Any, dict[Arm, list[Tested]]]] = field(default_factory=list)
 
     def score(self, folds: Sequence[Fold], arms: list[Arm], title: str) -> pd.DataFrame:
-        """Return the scores by fold and arm. No arm is fitted twice to the same list of folds."""
-        known = next((scores for seen, scores in self._known if seen is folds), None)
-        if known is None:
-            self._known.append((folds, known := {}))
-        for arm, scored in self._fitted(folds, [a for a in arms if a not in known], title).items():
-            known[arm] = [each.score for each in scored]
-            if arm.given not in PLACEBOS and (said := [s.warning for s in scored if s.warning]):
-                self.notes.append(
-                    f"On {len(said)} of {len(folds)} folds, {label(arm)} warned: {said[0]}"
-                )
-        return pd.DataFrame({arm: known[arm] for arm in arms})
+        """Return the scores on the labelled rows, by fold and arm."""
+        return scores_of(self.fits(folds, arms, title))
+
+    def judged(
+        self, folds: Sequence[Fold], arms: list[Arm], more: Fits | None = None
+    ) -> pd.DataFrame | None:
+        """Return scores from the unlabelled rows too, if they can judge. `more` is a trial's."""
+        if not (judges := self.judges(folds)):
+            return None
+        fits = {**self.fits(folds, arms + TEACHERS, "teachers"), **(more or {})}
+        with warnings.catch_warnings(action="ignore"), repeatable(self.seed):
+            return judging.judged(self.problem, self.plan.metric.score, folds, judges, fits)
+
+    def judges(self, folds: Sequence[Fold]) -> Any:
+        return self._memory(folds)[0]
+
+    def fits(self, folds: Sequence[Fold], arms: list[Arm], title: str) -> Fits:
+        """No arm is fitted twice to the same list of folds."""
+        known = self._memory(folds)[1]
+        new = self.trial(folds, [arm for arm in dict.fromkeys(arms) if arm not in known], title)
+        for arm, fit in new.items():
+            said = [each.scored.warning for each in fit if each.scored.warning]
+            if said and arm.given not in PLACEBOS and arm not in TEACHERS:
+                count = f"{len(said)} of {len(folds)} folds"
+                self.notes.append(f"On {count}, {label(arm)} warned: {said[0]}")
+        known |= new
+        return {arm: known[arm] for arm in arms}
 
     def trial(
         self, folds: Sequence[Fold], arms: list[Arm], title: str, change: Change | None = None
-    ) -> pd.DataFrame:
-        """Return scores as `score` does, after a change to each fold's training rows."""
-        fitted = self._fitted(folds, arms, title, change)
-        return pd.DataFrame({arm: [each.score for each in fitted[arm]] for arm in arms})
+    ) -> dict[Arm, list[Tested]]:
+        """Fit the arms anew, after any change to each fold's training rows."""
+        done = self.on_folds(folds, partial(_tested, arms), title, change) if arms else []
+        return {arm: [fold[arm] for fold in done] for arm in arms}
+
+    def on_folds(
+        self,
+        folds: Sequence[Fold],
+        task: Callable[[Rows, Plan, int], Any],
+        title: str,
+        change: Change | None = None,
+    ) -> list[Any]:
+        """Return what the task makes of each fold's rows, the plan and the fold's seed."""
+        whole, judges = self.problem, self.judges(folds)
+
+        def rows(at: int, fold: Fold) -> Rows:
+            train = (change or (lambda same: same))(whole.trained_on(fold))
+            if not judges:
+                return Rows(train, whole.take(fold.test))
+            kept = np.flatnonzero(~np.isin(fold.train, judges[at]))
+            return Rows(train, *map(whole.take, (fold.test, np.r_[fold.test, judges[at]])), kept)
+
+        tasks = (
+            delayed(task)(rows(at, f), self.plan, self._seed(at)) for at, f in enumerate(folds)
+        )
+        shown = title if self.progress else None
+        return list(in_parallel(tasks, len(folds), self.jobs, "fold", shown))
 
     def deployed(self, arm: Arm, description: str) -> Deployed:
         """Fit to all rows in a worker, which has the memory for it already."""
-        problem = self.problem
-        training = _for(arm, *self._trainings(problem, "all"))
-        [(estimator, encoder)] = Parallel(self.jobs)([delayed(_fit_quietly)(training, arm)])
-        template, target = problem.data.X.iloc[:0].copy(), problem.target
+        problem, target = self.problem, self.problem.target
+        training = training_for(arm, Rows(problem), self.plan, self._seed("all"))
+        [(estimator, encoder)] = Parallel(self.jobs)([delayed(final_fit)(training, arm)])
+        x = pd.DataFrame(training.rows.X)
+        numbers = {name: c for name, c in x.select_dtypes("number").items() if c.count()}
+        ranges = {str(name): (float(c.min()), float(c.max())) for name, c in numbers.items()}
+        for name in [] if isinstance(encoder, AsGiven) else problem.dates:
+            ranges.pop(name, None)  # new rows are bound to be later
         return Deployed(
             estimator,
             target.classes,
             encoder,
-            template,
+            x.iloc[:0].copy(),
             problem.width,
             problem.source,
             target.name,
             description,
+            ranges,
         )
 
-    def _fitted(
-        self, folds: Sequence[Fold], arms: list[Arm], title: str, change: Change | None = None
-    ) -> dict[Arm, list[Scored]]:
-        if not arms:
-            return {}
-        whole, changed = self.problem, change or (lambda rows: rows)
-        tasks = (
-            delayed(_score_fold)(
-                self._trainings(changed(whole.take(train)), at, whole.data.take(test)), arms
-            )
-            for at, (train, test) in enumerate(folds)
-        )
-        shown = title if self.progress else None
-        done = list(in_parallel(tasks, len(folds), self.jobs, "fold", shown))
-        return {arm: [fold[arm] for fold in done] for arm in arms}
+    def _memory(self, folds: Sequence[Fold]) -> tuple[Any, dict[Arm, list[Tested]]]:
+        if not any(seen is folds for seen, *_ in self._known):
+            self._known.append((folds, judging.choose_judges(self.problem, folds, self.seed), {}))
+        return next((judges, fits) for seen, judges, fits in self._known if seen is folds)
 
-    def _trainings(
-        self, rows: Problem, fold: object, test: Dataset | None = None
-    ) -> tuple[Training, Training]:
-        """Return one with the columns in the caller's order, and one with them in a fixed order."""
-        seed = int(stream(self.seed, f"fold {fold}").integers(2**31))
-        as_given = Training(rows.data, self.plan, seed, test, rows.copies)
-        in_order = replace(self.plan, order=rows.order)
-        return as_given, replace(as_given, plan=in_order)
+    def _seed(self, fold: object) -> int:
+        return int(stream(self.seed, f"fold {fold}").integers(2**31))
 
 
-def _for(arm: Arm, as_given: Training, in_order: Training) -> Training:
-    """A caller's estimator may know the columns by their positions."""
-    return as_given if is_the_callers(arm, as_given.plan) else in_order
+def training_for(arm: Arm, rows: Rows, plan: Plan, seed: int) -> Training:
+    """Our models get the columns in a fixed order. A caller's may know them by their positions."""
+    train, test = _data(arm, rows.train, plan), rows.test and _data(arm, rows.test, plan)
+    ordered = plan if is_the_callers(arm, plan) else replace(plan, order=rows.train.order)
+    return Training(train, ordered, seed, test, rows.train.copies)
 
 
-def _score_fold(trainings: tuple[Training, Training], arms: list[Arm]) -> dict[Arm, Scored]:
-    scored = {}
-    for arm in arms:
-        try:
-            scored[arm] = _for(arm, *trainings).score(arm)
-        except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(f"The audit cannot use {label(arm)}. {error}") from error
-    return scored
-
-
-def _fit_quietly(training: Training, arm: Arm) -> tuple[object, object]:
+def final_fit(training: Training, arm: Arm) -> tuple[Any, Any]:
     """Return the model and its encoder. Its warnings on the folds are already in the notes."""
     with warnings.catch_warnings(action="ignore"):
-        model = training.fit(arm)
-        if isinstance(model, BaseSVM):
-            model = with_probabilities(model, training, arm)
-        elif _is_too_sure(model, training, arm):
-            model = calibrated(model, training, arm)
-    return model, training.x_encoder(arm)
+        return with_fair_probabilities(training.fit(arm), training, arm), training.x_encoder(arm)
 
 
-def _is_too_sure(model: object, training: Training, arm: Arm) -> bool:
-    """Whether it is a classifier of ours that takes rows which belong together for independent."""
-    rows = training.rows
-    is_grouped = rows.groups is not None or training.copies is not None
-    is_blind = not (isinstance(model, BaseSplitTarget) or is_the_callers(arm, training.plan))
-    return rows.task == CLASSIFICATION and is_grouped and is_blind
+def _data(arm: Arm, rows: Problem, plan: Plan) -> Dataset:
+    return rows.as_given if is_the_callers(arm, plan) and not plan.encode else rows.data
+
+
+def _tested(arms: list[Arm], rows: Rows, plan: Plan, seed: int) -> dict[Arm, Tested]:
+    trainings: dict[bool, Training] = {}  # whose arms share an encoding and a tuning
+    found = {}
+    for arm in arms:
+        if (is_theirs := is_the_callers(arm, plan)) not in trainings:
+            trainings[is_theirs] = training_for(arm, rows, plan, seed)
+        training, is_decisive = trainings[is_theirs], arm.method == PRIVILEGED
+        try:
+            model, scored = training.tested(arm, rows.kept if is_decisive else None)
+            answers = None
+            if rows.asked and (is_decisive or (arm.method in plan.ordinary and arm.given == NONE)):
+                with warnings.catch_warnings(action="ignore"), repeatable(seed):
+                    answers = Answers.of(model, training.asked(arm, _data(arm, rows.asked, plan)))
+        except (ValueError, TypeError, AttributeError, KeyError, IndexError) as error:
+            hint = AS_GIVEN * (is_theirs and plan.encode and "column" in str(error).lower())
+            raise InputError(f"The audit cannot use {label(arm)}. {error}{hint}") from error
+        found[arm] = Tested(scored, answers)
+    return found

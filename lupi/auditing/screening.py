@@ -11,7 +11,7 @@ from lupi.auditing.reading.doubts import doubts
 from lupi.auditing.reading.missing import USUAL_WORDS, likely_codes
 from lupi.auditing.target import Target
 from lupi.encoding.cells import flag
-from lupi.errors import InputError
+from lupi.errors import InputError, quoted
 from lupi.methods.labels import has_lone_minus_one
 
 # The share of labelled rows that may have no x at all, or no z, without a caution.
@@ -27,28 +27,26 @@ class Screened(NamedTuple):
     read_as: dict[str, str]
 
 
-def screen(
-    given: pd.DataFrame, read: pd.DataFrame, role: str, target: Target, grouped: bool
-) -> Screened:
+def screen(given: pd.DataFrame, read: pd.DataFrame, role: str, target: Target) -> Screened:
     """`read` is what `columns.read` made of the `given` columns."""
     frame, labelled = columns.numbers_and_labels(read), ~np.isnan(target.values)
     notes, dropped = [], {}
     for name, column in frame.items():
         if leaks.is_the_target(column, target):
             raise InputError(
-                f"The {role} column {name!r} is the target {target.name!r} under another name. "
+                f"The {role} column {quoted(name)} is the target {quoted(target.name)} under another name. "
                 "Leave it out."
             )
         if column[labelled].isna().all():
             dropped[name] = "is empty in every labelled row" if column.count() else "is empty"
         elif why := leaks.why_identifier(read[name]):
             dropped[name] = why
-        elif ID_NAME.search(str(name)) and not grouped:
+        elif ID_NAME.search(str(name)):
             notes.append(
-                f"Column {name!r} is named like an id, and is used as a feature. If rows that "
-                "share it belong together, give it as the groups."
+                f"Column {quoted(name)} is named like an id, and takes part as labels. If new rows "
+                "will have new ids, give it as the groups, or leave it out."
             )
-    notes += [f"Column {name!r} {why}, and is left out." for name, why in dropped.items()]
+    notes += [f"Column {quoted(name)} {why}, and is left out." for name, why in dropped.items()]
     if len(dropped) == frame.shape[1]:
         advice = [ONE_ROW_A_CASE] if any("labelled" in why for why in dropped.values()) else []
         raise InputError(" ".join([f"There is no {role} column to use.", *notes, *advice]))
@@ -84,7 +82,7 @@ def screen_target(given: pd.DataFrame, read: pd.DataFrame, target: Target) -> li
 def _code_cautions(name: object, codes: list[str], taken_for: str) -> list[str]:
     flags = " ".join(flag("missing", f"{name}={code}") for code in codes)
     note = (
-        f"Column {name!r} holds {' and '.join(codes)}, taken for {taken_for}. If that is a code "
+        f"Column {quoted(name)} holds {' and '.join(codes)}, taken for {taken_for}. If that is a code "
         f'for "missing", give {flags}, or `missing` in Python.'
     )
     return [Caution(note)] if codes else []

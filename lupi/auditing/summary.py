@@ -8,6 +8,7 @@ import pandas as pd
 from lupi.auditing.advice import headline
 from lupi.auditing.names import label
 from lupi.auditing.words import ABOUT_THE_METHODS, HEADLINES
+from lupi.errors import quoted
 from lupi.evaluation.evidence import LEVEL, Interval, bonferroni
 from lupi.evaluation.gains import digits
 from lupi.evaluation.placebos import REAL, Arm
@@ -67,7 +68,7 @@ def basis(result: dict[str, Any]) -> str:
             f"{tried} hold together at {LEVEL:.0%}."
         )
     return (
-        f"Target {setup['target']!r} ({task}), {setup['labelled_rows']:,} labelled rows and "
+        f"Target {quoted(setup['target'])} ({task}), {setup['labelled_rows']:,} labelled rows and "
         f"{setup['unlabelled_rows']:,} unlabelled. Scores are {setup['metric']} on "
         f"{setup['folds']} folds, and the intervals allow for their overlap. The margin, below "
         f"which a gain does not count, is {setup['margin']:g}.{levels}"

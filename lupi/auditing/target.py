@@ -7,9 +7,10 @@ import pandas as pd
 
 from lupi.arrays import Array
 from lupi.auditing.columns import numbers_and_labels
+from lupi.auditing.names import spelled
 from lupi.datasets.dataset import CLASSIFICATION, REGRESSION, check_task, infer_task
 from lupi.encoding.numbers import is_number
-from lupi.errors import InputError
+from lupi.errors import InputError, quoted
 
 MIN_LABELS, MIN_IN_CLASS, MAX_CLASSES = 30, 5, 50
 
@@ -26,6 +27,17 @@ class Target(NamedTuple):
     def task(self) -> str:
         return REGRESSION if self.classes is None else CLASSIFICATION
 
+    def columns(self, rows: Array) -> Array:
+        """Return these rows' values as a column, or as a column of 0 and 1 for each class."""
+        y = self.values[rows][:, None]
+        return y if self.classes is None else (y == np.arange(len(self.classes))).astype(float)
+
+    @property
+    def event(self) -> int:
+        """The class to catch: a yes, or else the rarest."""
+        known = self.values[~np.isnan(self.values)].astype(int)
+        return 1 if self.is_yes_or_no else int(np.bincount(known).argmin())
+
 
 def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
     """`read` is what `columns.read` made of the caller's `frame`."""
@@ -35,15 +47,18 @@ def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
     known, is_text = column.dropna(), column.dtype == "category"
     require_labels(len(known), name)
     if known.nunique() == 1:
-        raise InputError(f"The target {name!r} has only one class or value: nothing to predict.")
+        raise InputError(
+            f"The target {quoted(name)} has only one class or value: nothing to predict."
+        )
     if (infer_task(known) if task == "auto" else task) == REGRESSION:
         if is_text:
-            raise InputError(f"Regression needs numbers, and {name!r} holds {known.iloc[0]!r}.")
+            first = quoted(frame[name].iloc[known.index[0]])
+            raise InputError(f"Regression needs numbers, and {quoted(name)} holds {first}.")
         return Target(name, column.to_numpy(), None)
 
     if known.nunique() > MAX_CLASSES:
         raise InputError(
-            f"The target {name!r} has {known.nunique():,} classes, and the limit is {MAX_CLASSES}."
+            f"The target {quoted(name)} has {known.nunique():,} classes, and the limit is {MAX_CLASSES}."
         )
     codes = pd.factorize(column, sort=True)[0]
     # Each class keeps the spelling of its first row.
@@ -58,7 +73,7 @@ def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
 def require_labels(count: int, name: str) -> None:
     if count < MIN_LABELS:
         raise InputError(
-            f"Too few rows: {count} have a value of {name!r}, and an audit needs {MIN_LABELS}."
+            f"Too few rows: {count} have a value of {quoted(name)}, and an audit needs {MIN_LABELS}."
         )
 
 
@@ -71,6 +86,6 @@ def require_each_class(target: Target) -> None:
             if is_number(label):
                 fixes += " If the target is a quantity, set the task to regression."
             raise InputError(
-                f"Class {label!r} of {target.name!r} has too few rows: {count}, and each needs "
+                f"Class {quoted(spelled(label))} of {quoted(target.name)} has too few rows: {count}, and each needs "
                 f"{MIN_IN_CLASS}. {fixes}"
             )

@@ -1,7 +1,5 @@
 """What the audit concludes from all its methods together."""
 
-import pandas as pd
-
 from lupi.evaluation.gains import Contrast, PairedScores
 from lupi.evaluation.placebos import NONE, REAL, Arm
 
@@ -28,9 +26,3 @@ def earned(paired: PairedScores) -> list[Arm]:
     """Return the methods that showed transfer."""
     methods = paired.methods().items()
     return [Arm(name, REAL) for name, result in methods if result.verdict == "transfer"]
-
-
-def to_deploy(scores: pd.DataFrame, with_z: list[Arm]) -> Arm:
-    """Return the best of these and of the arms that had x alone, which win a tie."""
-    ordinary = [Arm(*arm) for arm in scores.columns if arm[1] == NONE]
-    return max(ordinary + with_z, key=lambda arm: scores[arm].mean())

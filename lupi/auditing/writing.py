@@ -1,6 +1,8 @@
 """The scored file: the user's cells as they came, and then the model's answers."""
 
+import csv
 import re
+from types import SimpleNamespace
 
 import pandas as pd
 
@@ -16,17 +18,27 @@ def as_text(cells: pd.DataFrame, answers: pd.DataFrame, separator: str) -> str:
     mark = cells.attrs.get("decimal", ".")
 
     def written(cell: object) -> str:
-        if not isinstance(cell, str):
-            return spelled(cell).replace(".", mark) if isinstance(cell, float) else spelled(cell)
-        return f"'{cell}" if FORMULA.match(cell) and not is_number(cell) else cell
+        if isinstance(cell, float):
+            return spelled(cell).replace(".", mark)
+        text = cell.hex() if isinstance(cell, bytes) else spelled(cell)
+        return f"'{text}" if FORMULA.match(text) and not is_number(text) else text
 
     names = list(cells.columns)
     for name in answers.columns:
-        while name in names:  # the table was scored before
+        while name in map(unguarded, names):  # the table was scored before
             name = f"new {name}"
         names.append(name)
     rounded = answers.map(lambda cell: float(f"{cell:.8g}") if isinstance(cell, float) else cell)
     table = pd.concat([cells, rounded], axis=1).astype(object).map(written, na_action="ignore")
-    return table.to_csv(
-        sep=separator, header=list(map(written, names)), index=False, lineterminator="\n"
+    # The writer quotes a cell for the characters of its own line ending, so that has both.
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=separator)
+    writer.writerows([map(written, names), *table.to_numpy(object, na_value="").tolist()])
+    return "".join(f"{line[:-2]}\n" for line in lines)
+
+
+def unguarded(cell: object) -> object:
+    """Return a cell without the apostrophe that `as_text` puts before it."""
+    return (
+        cell[1:] if isinstance(cell, str) and cell[:1] == "'" and FORMULA.match(cell, 1) else cell
     )

@@ -1,41 +1,47 @@
 """Which columns of z carry the gain, and which can be dropped."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import pandas as pd
 
 from lupi.auditing.decision import TWIN, WITH_Z, Decision
+from lupi.auditing.judging import scores_of
 from lupi.auditing.problem import Problem
-from lupi.auditing.rule import SKIP
+from lupi.auditing.rule import SKIP, USE
 from lupi.auditing.scoring import FoldScorer
+from lupi.evaluation.placebos import Arm
 
 # What all the dropped columns together may lose, in margins.
 MAX_LOSS = 0.5
+FEWER = Arm(WITH_Z.method, "some of z")
 
 
 def z_columns(scorer: FoldScorer, decision: Decision) -> pd.DataFrame:
     """Try each column alone. Then drop them in turn, the weakest first, while little is lost.
 
-    Dropping each from the whole of z would call both of two like columns needless.
+    Dropping each from the whole of z would call both of two like columns needless. Rows that
+    cannot tell whether z pays cannot tell which part of it does, so then all are kept.
     """
-    scores = decision.paired.scores
     names = [name for name in scorer.problem.order if name in scorer.problem.data.Z]
-    known = {(): scores[TWIN], tuple(names): scores[WITH_Z]}
+    folds, arms = decision.folds, [Arm(*arm) for arm in decision.on_labels.columns]
 
-    def scored(kept: list[str], title: str) -> pd.Series:
-        if tuple(kept) not in known:
-            only = partial(_with_only, names=kept)
-            known[tuple(kept)] = scorer.trial(decision.folds, [WITH_Z], title, only)[WITH_Z]
-        return known[tuple(kept)]
+    @cache
+    def scored(*kept: str) -> pd.DataFrame:
+        if len(kept) == len(names):
+            return decision.paired.scores.join(decision.paired.scores[WITH_Z].rename(FEWER))
+        only = partial(_with_only, names=list(kept))
+        fits = {FEWER: scorer.trial(folds, [WITH_Z], f"{len(kept)} of z", only)[WITH_Z]}
+        judged = scorer.judged(folds, arms, fits) if decision.is_judged else None
+        return decision.on_labels.join(scores_of(fits)) if judged is None else judged
 
-    alone = {n: decision.expected(scored([n], f"{n} alone") - scores[TWIN])[0] for n in names}
+    alone = {n: decision.expected(scored(n)[FEWER] - scored(n)[TWIN])[0] for n in names}
     weakest_first = sorted(names, key=lambda name: alone[name].mean)
     kept = [] if decision.choice == SKIP else names
-    for name in weakest_first if kept else ():
-        rest = [other for other in kept if other != name]
-        loss = decision.expected(scores[WITH_Z] - scored(rest, f"without {name}"))[0].mean
-        kept = rest if loss <= MAX_LOSS * decision.rule.unit else kept
+    for name in weakest_first if decision.choice == USE else ():
+        if rest := [other for other in kept if other != name]:
+            loss = (scored(*rest)[WITH_Z] - scored(*rest)[FEWER]).mean()
+            kept = rest if loss <= MAX_LOSS * decision.rule.unit else kept
     return pd.DataFrame(
         {"column": n, "keep": n in kept, "alone": alone[n].mean, "low": alone[n].low}
         | {"high": alone[n].high}

@@ -13,7 +13,7 @@ from lupi.arrays import Array
 from lupi.errors import InputError
 from lupi.tables import Table, as_pandas, require_same_rows, take_rows
 
-TABLES, COLUMNS = ("X", "Z"), ("y", "groups", "time")
+TABLES, COLUMNS = ("X", "Z"), ("y", "groups", "time", "sample_weight")
 CLASSIFICATION, REGRESSION = "classification", "regression"
 TASKS = ("auto", CLASSIFICATION, REGRESSION)
 # Whole numbers with more values than this are taken for a quantity.
@@ -38,6 +38,12 @@ class Dataset:
         Rows that share a value, such as one patient's, stay on one side of every split.
     time : Series or array of numbers or dates, optional
         A model is tested only on rows that are later than all it trained on.
+    label_delay : str, timedelta or number, optional
+        How long after its `time` a row's label arrives, such as "180d", or a number if the time
+        is. A model trains without the labels that would not have arrived, and keeps their z.
+        By default it is inferred if the newest rows lack their labels. 0 turns that off.
+    sample_weight : Series or array, optional
+        How much each row counts, in the fits and in the metric. Only the proportions matter.
     task : "auto", "classification" or "regression"
         "auto" takes text, two values, or up to ten whole numbers for classes.
     name, description, credit : str, optional
@@ -56,6 +62,8 @@ class Dataset:
     _: KW_ONLY
     groups: Any = None
     time: Any = None
+    label_delay: Any = None
+    sample_weight: Any = None
     task: str = "auto"
     name: str = "data"
     description: str = ""

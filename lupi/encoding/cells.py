@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from lupi.errors import LupiError
+from lupi.errors import LupiError, quoted
 
 MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", ".", "-", "--", "–", "—"}
 # Excel's #DIV/0! and #NAME? in any language, a cell too narrow to show, and LibreOffice's Err:502.
@@ -73,7 +73,7 @@ def factorized(column: pd.Series) -> tuple[np.ndarray, list[Cell]]:
         codes, uniques = pd.factorize(column)
     except (TypeError, NotImplementedError) as error:
         raise LupiError(
-            f"Column {column.name!r} holds lists or other nested values. Leave it out."
+            f"Column {quoted(column.name)} holds lists or other nested values. Leave it out."
         ) from error
     return codes, [as_cell(value) for value in uniques.tolist()]
 
@@ -108,7 +108,7 @@ def refuse(column: pd.Series, position: int, cause: str, fix: str = "") -> NoRet
     place = f"{'line' if column.index.name == 'line' else 'row'} {column.index[position]}"
     value = str(column.iloc[position])
     raise CellError(
-        f"In column {column.name!r}, {place}: {value!r} {cause}",
+        f"In column {quoted(column.name)}, {place}: {quoted(value)} {cause}",
         fix or _stray_cell_advice(column, position, value),
     )
 

@@ -51,6 +51,12 @@ def looks_like_number(cell: object) -> bool:
     return not isinstance(cell, str) or bool(NUMBER_LIKE.fullmatch(amount(cell)[0]))
 
 
+def are_bands(cells: Collection[object]) -> bool:
+    """Whether these few cells are ranges, such as "<=50K" and ">50K", and none is a number."""
+    is_open = any(re.match(r"[<>≤≥]|.*\+$", str(cell)) for cell in cells)
+    return is_open and len(cells) <= MAX_OPTIONS and not any(map(is_number, cells))
+
+
 def settled_decimal(texts: Iterable[str]) -> str | None:
     """Return the decimal mark if some numbers need it and none needs the other."""
     needed = {marks[0] for text in texts if len(marks := _marks(amount(text)[0])) == 1}

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -15,7 +16,7 @@ from lupi.encoding.kinds import is_finite_numbers
 from lupi.errors import InputError, look_up
 from lupi.evaluation.calling import requires_z, takes_z
 from lupi.evaluation.draws import Draws, GeneratorDraws, TableDraws, prepared
-from lupi.evaluation.metrics import Metric, choose_metric
+from lupi.evaluation.metrics import LossError, Metric, choose_metric
 from lupi.evaluation.placebos import DEFAULT_PLACEBOS, NONE, PLACEBOS, REAL, Placebo
 from lupi.evaluation.plan import OUR_ORDINARY, Plan, named
 from lupi.evaluation.splits import MIN_TRAINED
@@ -54,11 +55,17 @@ def read_datasets(datasets: Any) -> dict[str, Dataset | str]:
     return found
 
 
-def draws_from(data: Dataset | str, repeats: int, unlabelled: int | None, seed: int) -> Draws:
+def draws_from(
+    data: Dataset | str, repeats: int, unlabelled: int | None, delay: Any, seed: int
+) -> tuple[Draws, list[str]]:
+    """Return the draws, and a note on any delay. A data set's own goes before the one given."""
+    notes: list[str] = []
     if isinstance(data, str) and registry.SOURCES[data].draw:
-        return GeneratorDraws(data, repeats, unlabelled, seed)
+        return GeneratorDraws(data, repeats, unlabelled, seed), notes
     table = registry.load(data) if isinstance(data, str) else data
-    return TableDraws(prepared(table), repeats, unlabelled, seed)
+    if table.time is not None and table.label_delay is None:
+        table = replace(table, label_delay=delay)
+    return TableDraws(prepared(table, notes), repeats, unlabelled, seed), notes
 
 
 def read_sizes(sizes: Any, draws: Draws) -> list[int]:
@@ -112,6 +119,8 @@ def read_metric(scoring: Any, data: Dataset, margin: float | None) -> Metric:
     """A function may read X, and so fail the trial on made-up rows that finds a default margin."""
     try:
         metric = choose_metric(scoring, data)
+    except LossError:
+        raise
     except Exception as error:
         if not inspect.isfunction(scoring) or (scoring.__module__ or "").startswith("sklearn."):
             raise
@@ -174,7 +183,7 @@ def plan_for(
         given = named(baselines, "baselines", lambda value: type(value).__name__).items()
         ordinary = {f"baseline {n}": _for_task(v, data, f"The baseline {n!r}") for n, v in given}
     is_numbers = is_finite_numbers(data.X) and is_finite_numbers(data.Z)
-    return Plan(
+    plan = Plan(
         chosen,
         ordinary,
         metric,
@@ -182,6 +191,8 @@ def plan_for(
         {name: _for_task(twin, data, f"The twin of {name!r}") for name, twin in twins.items()},
         encode=not is_numbers if encode == "auto" else bool(encode),
     )
+    plan.require_weights(data)
+    return plan
 
 
 def _dataset(value: Any) -> Dataset | str:

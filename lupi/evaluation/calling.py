@@ -31,8 +31,17 @@ def receiver_of_z(estimator: Any) -> tuple[Any, str]:
 
 
 def takes_z(estimator: Any) -> bool:
+    return _takes(estimator, "privileged")
+
+
+def weights_keyword(estimator: Any) -> str | None:
+    keyword = receiver_of_z(estimator)[1].removesuffix("privileged") + "sample_weight"
+    return keyword if _takes(estimator, "sample_weight") else None
+
+
+def _takes(estimator: Any, name: str) -> bool:
     parameters = signature(receiver_of_z(estimator)[0].fit).parameters
-    return "privileged" in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values())
+    return name in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values())
 
 
 def requires_z(estimator: Any) -> bool:

@@ -13,6 +13,11 @@ from lupi.evaluation.splits import has_label
 from lupi.tables import Table
 
 
+class AsGiven:
+    def transform(self, table: Table) -> Table:
+        return table
+
+
 @dataclass(frozen=True)
 class InOrder:
     """Puts a frame's columns in the order of `names`, if there are any."""
@@ -49,8 +54,9 @@ def as_numbers(
         targets = y[:, None]
     together = copies if rows.groups is None else rows.groups
     groups = known if together is None else together[known]
+    weights = np.ones(len(known)) if rows.sample_weight is None else rows.sample_weight[known]
     summaries, held_out = summarised(
-        encoded.take(known), targets.astype(float), np.ones(len(known)), groups, seed
+        encoded.take(known), targets.astype(float), weights, groups, seed
     )
     numbers = summaries.numbers(encoded)
     numbers[known] = held_out

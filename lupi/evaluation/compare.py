@@ -27,6 +27,7 @@ def compare(
     sizes: Any = None,
     repeats: int = 20,
     unlabelled: int | None = None,
+    label_delay: Any = None,
     scoring: Any = None,
     margin: float | None = None,
     twins: Mapping[str, Any] | None = None,
@@ -59,8 +60,11 @@ def compare(
         Up to this many more training rows have x and z, and NaN for y: first the table's own
         unlabelled rows, then rows whose label is hidden. By default, the table's own. Only an
         estimator whose `allow_unlabelled` is true gets them.
+    label_delay : str, timedelta or number, optional
+        That of `Dataset`, for each data set that has a time and no delay of its own.
     scoring : str or scorer, optional
-        As in scikit-learn, so higher is better. By default AUC, averaged over the classes, or R²
+        As in scikit-learn, so higher is better, and a loss is refused.
+        By default AUC, averaged over the classes, or R²
         against the variance of all labels.
     margin : float, optional
         The largest gain that is negligible, as in `audit`. For AUC and R², 0.01.
@@ -116,14 +120,19 @@ def compare(
     runs, notes = [], list[str]()
     for name, data in arguments.read_datasets(datasets).items():
         with arguments.about(name):
-            draws = arguments.draws_from(data, int(repeats), unlabelled, int(seed))
+            draws, said = arguments.draws_from(
+                data, int(repeats), unlabelled, label_delay, int(seed)
+            )
             chosen = arguments.read_sizes(sizes, draws)
             metric = arguments.read_metric(scoring, draws.data, margin)
             plan = arguments.plan_for(
                 draws.data, max(chosen), methods, twins, placebos, baselines, metric, encode
             )
+        notes += [f"{name}: {note}" for note in said]
         notes += arguments.notes_on(name, draws.data, plan, encode)
         runs.append(DatasetRun(name, draws, chosen, plan, int(seed), scoring))
+    if label_delay is not None and all(run.draws.data.time is None for run in runs):
+        raise InputError("label_delay needs a data set with a `time`.")
     if unlabelled and not any(run.takes_unlabelled(name) for run in runs for name in methods):
         raise InputError(
             "No method takes unlabelled rows. One that does has allow_unlabelled=True."

@@ -15,7 +15,8 @@ from lupi.encoding.kinds import with_true_types
 from lupi.errors import InputError
 from lupi.evaluation import splits
 from lupi.evaluation.evidence import INDEPENDENT, Overlap
-from lupi.evaluation.splits import Fold, has_label
+from lupi.evaluation.roles import read_timing, read_weights
+from lupi.evaluation.splits import Fold, has_label, shows_label
 from lupi.methods.labels import classes_of, labelled_rows
 from lupi.seeds import stream
 
@@ -125,7 +126,11 @@ class TableDraws:
     @property
     def identity(self) -> Any:
         data = self.data
-        return data.X, data.Z, data.y, data.groups, data.time, data.task, self.unlabelled, self.seed
+        rows = data.X, data.Z, data.y, data.groups, data.time
+        more: tuple[Any, ...] = ()
+        if data.label_delay or data.sample_weight is not None:  # which format 1 did not have
+            more = data.label_delay, data.sample_weight
+        return *rows, data.task, self.unlabelled, self.seed, *more
 
     @property
     def default_size(self) -> int:
@@ -133,7 +138,7 @@ class TableDraws:
 
     @cached_property
     def max_size(self) -> int:
-        return min(int(self._has_label[fold.train].sum()) for fold in self.folds)
+        return min(int(shows_label(self.data, fold).sum()) for fold in self.folds)
 
     @property
     def tested_rows(self) -> int:
@@ -147,32 +152,29 @@ class TableDraws:
         """That of whole folds; less where independent rows are so many that draws seldom meet."""
         whole = splits.overlap(self.data, self.folds)
         used = min(len(self.folds[0].test), MAX_TEST_ROWS) + size + self.unlabelled_rows(size)
-        rest = int(self._has_label.sum()) - used
+        rest = int(has_label(self.data).sum()) - used
         if self.data.groups is not None or self.data.time is not None or rest <= 0:
             return whole
         return Overlap(min(whole.test_share, used / rest))
 
     def unlabelled_rows(self, size: int) -> int:
         if self.unlabelled is None:
-            return min(int((~self._has_label[fold.train]).sum()) for fold in self.folds)
+            return min(int((~shows_label(self.data, fold)).sum()) for fold in self.folds)
         return min(self.unlabelled, *(len(fold.train) - size for fold in self.folds))
 
     def draw(self, size: int, repeat: int) -> Split:
         (train, test), rng = self.folds[repeat], stream(self.seed, f"draw {repeat}")
-        known = _in_proportion(self.data, train[self._has_label[train]], rng)
-        unknown = rng.permutation(train[~self._has_label[train]])
+        is_shown = shows_label(self.data, self.folds[repeat])
+        known = _in_proportion(self.data, train[is_shown], rng)
+        unknown = rng.permutation(train[~is_shown])
         if self.unlabelled is not None:
             unknown = np.concatenate([unknown, known[size:]])[: self.unlabelled]
         tested = np.sort(_in_proportion(self.data, test, rng)[:MAX_TEST_ROWS])
         return Split(_training(self.data, known[:size], unknown), self.data.take(tested))
 
-    @cached_property
-    def _has_label(self) -> Array:
-        return has_label(self.data)
 
-
-def prepared(data: Dataset) -> Dataset:
-    """Check a caller's columns, and return y as an array, and groups and time as ranks."""
+def prepared(data: Dataset, notes: list[str] | None = None) -> Dataset:
+    """Check a caller's columns, and return all but X and Z as arrays. Add any note to `notes`."""
     try:
         rows, known = labelled_rows(data.y)
         if not len(rows):
@@ -189,18 +191,27 @@ def prepared(data: Dataset) -> Dataset:
         raise InputError("X and Z each need a column.")
     x, z = with_true_types(data.X, "X"), with_true_types(data.Z, "Z")
     y = _with_gaps(known, rows, len(data.y))
-    return replace(data, X=x, Z=z, y=y, groups=_ranks(data, "groups"), time=_ranks(data, "time"))
+    groups, time, weights = (_filled(data, role) for role in ("groups", "time", "sample_weight"))
+    if time is not None and isinstance(time.iloc[0], str):
+        raise InputError(f"`time` must be numbers or dates, not text such as {time.iloc[0]!r}.")
+    timing = read_timing(time, has_label(data := replace(data, X=x, Z=z, y=y)), data.label_delay)
+    if timing.note and notes is not None:
+        notes.append(timing.note)
+    codes = None if groups is None else pd.factorize(groups)[0]
+    data = replace(data, groups=codes, time=timing.time, label_delay=timing.delay)
+    if weights is None:
+        return data
+    data = replace(data, sample_weight=read_weights(weights, has_label(data)))
+    return data.take(np.flatnonzero(data.sample_weight))
 
 
-def _ranks(data: Dataset, role: str) -> Array | None:
+def _filled(data: Dataset, role: str) -> "pd.Series[Any] | None":
     if (values := getattr(data, role)) is None:
         return None
     column = pd.Series(values).infer_objects()
     if column.hasnans:
         raise InputError(f"`{role}` is missing in {column.isna().sum():,} of its rows.")
-    if role == "time" and any(isinstance(value, str) for value in column[:1]):
-        raise InputError(f"`time` must be numbers or dates, not text such as {column.iloc[0]!r}.")
-    return np.asarray(pd.factorize(column, sort=role == "time")[0])
+    return column
 
 
 def _with_gaps(known: Array, rows: Array, n_rows: int) -> Array:

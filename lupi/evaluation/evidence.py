@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 LEVEL = 0.95
+# Under a drift, consecutive blocks are alike, and tell as little of their spread as three would.
+DEGREES_IN_TIME = 2
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,13 @@ class Overlap(NamedTuple):
 
     test_share: float = 0.0
     groups: int | None = None
+    is_in_time: bool = False
 
     def counted(self, sample: Sized) -> int:
         return min(len(sample), self.groups or len(sample))
+
+    def degrees(self, sample: Sized) -> int:
+        return min(self.counted(sample) - 1, DEGREES_IN_TIME if self.is_in_time else len(sample))
 
 
 INDEPENDENT = Overlap()
@@ -68,8 +74,12 @@ def interval(values: ArrayLike, level: float = LEVEL, overlap: Overlap = INDEPEN
             "An interval needs two or more finite values; a difference needs both arms for "
             f"every seed. Got {np.isfinite(sample).sum()} finite values of {len(sample)}."
         )
-    quantile = stdtrit(overlap.counted(sample) - 1, (1 + level) / 2)
-    mean, half = float(sample.mean()), float(quantile * standard_error(sample, overlap))
+    error = standard_error(sample, overlap)
+    return around(float(sample.mean()), error, overlap.degrees(sample), level)
+
+
+def around(mean: float, error: float, degrees: int, level: float = LEVEL) -> Interval:
+    half = float(stdtrit(degrees, (1 + level) / 2) * error)
     return Interval(mean, mean - half, mean + half)
 
 

@@ -16,15 +16,21 @@ from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.encoding.kinds import is_finite_numbers
 from lupi.errors import MinusOneWarning, MissingPrivilegedWarning
 from lupi.evaluation import metrics
-from lupi.evaluation.calling import groups_keyword, receiver_of_z, repeatable, takes_unlabelled
-from lupi.evaluation.columns import AsNumbers, InOrder, as_numbers
+from lupi.evaluation.calling import (
+    groups_keyword,
+    receiver_of_z,
+    repeatable,
+    takes_unlabelled,
+    weights_keyword,
+)
+from lupi.evaluation.columns import AsGiven, AsNumbers, InOrder, as_numbers
 from lupi.evaluation.placebos import NONE, REAL, Arm, copy_of_x
 from lupi.evaluation.plan import BEST_ORDINARY, BOOSTING, LINEAR, Plan, boosting, linear_model
 from lupi.evaluation.splits import Fold, has_label, inner_folds
 from lupi.methods.any_model import fresh, seeded
 from lupi.methods.registry import METHODS, Candidate, Context
 from lupi.seeds import stream
-from lupi.tables import Table, take_rows
+from lupi.tables import Table, side_by_side, take_rows
 
 # Given to an ordinary model at prediction too, to show what there is to gain.
 SEES_XZ, SEES_Z = "x and z at prediction", "z at prediction"
@@ -49,6 +55,10 @@ class Training:
 
     def score(self, arm: Arm) -> Scored:
         """Fit an arm, and score it on the test rows."""
+        return self.tested(arm)[1]
+
+    def tested(self, arm: Arm, rows: Array | None = None) -> tuple[Any, Scored]:
+        """Fit an arm to all the training rows or to some, and return it with its score."""
         assert self.test is not None
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
@@ -56,12 +66,13 @@ class Training:
                 warnings.simplefilter("ignore", expected)
             if arm.method == BEST_ORDINARY:
                 arm = self._best_ordinary()
-            model = self.fit(arm)
+            model = self.fit(arm, rows)
             x = self._inputs(arm, self.test, "test")[0]
-            score = self.scored(model, x.copy(), self.test.y)
+            score = self.scored(model, x.copy(), self.test.y, **metrics.weighted(self.test))
         if not math.isfinite(score):
             raise ValueError(f"{self.plan.metric.name} is {score}.")
-        return Scored(score, str(caught[0].message).strip().partition("\n")[0] if caught else "")
+        said = str(caught[0].message).strip().partition("\n")[0] if caught else ""
+        return model, Scored(score, said)
 
     def fit(self, arm: Arm, rows: Array | None = None) -> Any:
         """Fit an arm to all the training rows, or to some."""
@@ -74,12 +85,18 @@ class Training:
         assert rows is not None
         return self._encode("X", rows, side)
 
-    def scored(self, model: Any, x: Table, y: Array) -> float:
-        return self._scored(self.plan.metric.score, model, x, y)
+    def asked(self, arm: Arm, rows: Dataset) -> Table:
+        """Return the arm's input for one more set of rows, which is the same for all arms."""
+        return self._inputs(arm, rows, "asked")[0].copy()
 
-    def x_encoder(self, arm: Arm) -> AsNumbers | InOrder:
+    def scored(self, model: Any, x: Table, y: Array, **weights: Array) -> float:
+        return self._scored(self.plan.metric.score, model, x, y, **weights)
+
+    def x_encoder(self, arm: Arm) -> AsNumbers | InOrder | AsGiven:
         """Return what turns new rows of X into the arm's input."""
-        return InOrder(self.plan.order) if self._reads_columns(arm) else self._encoder("X")
+        if self._reads_columns(arm):
+            return InOrder(self.plan.order)
+        return self._encoder("X") if self._is_encoded(arm) else AsGiven()
 
     @cached_property
     def _encoders(self) -> dict[str, AsNumbers]:
@@ -105,7 +122,7 @@ class Training:
     def _inputs(self, arm: Arm, rows: Dataset, side: str) -> tuple[Table, Table | None]:
         """Return what an arm predicts from, and what its `fit` gets as z."""
         is_read, order = self._reads_columns(arm), InOrder(self.plan.order)
-        is_encoded = self.plan.encode or isinstance(self.plan.estimator(arm), str)
+        is_encoded = self._is_encoded(arm)
 
         def part(role: str) -> Table:
             if is_read:
@@ -113,8 +130,8 @@ class Training:
             return self._encode(role, rows, side) if is_encoded else getattr(rows, role)
 
         if arm.given in (SEES_XZ, SEES_Z):
-            return np.hstack([part("X"), part("Z")]) if arm.given == SEES_XZ else part("Z"), None
-        if arm.given == NONE or side == "test":
+            return side_by_side(part("X"), part("Z")) if arm.given == SEES_XZ else part("Z"), None
+        if arm.given == NONE or side != "train":
             return part("X"), None
         if arm.given == REAL:
             return part("X"), part("Z")
@@ -169,12 +186,11 @@ class Training:
             return max(options, key=lambda option: self._inner_score(option, x, z, score))
 
     def _inner_score(self, option: Any, x: Table, z: Table | None, score: metrics.Scorer) -> float:
-        return sum(
-            self._scored(
-                score, self._fit(option, x, z, train), take_rows(x, test), self.rows.y[test]
-            )
-            for train, test in self.inner_folds
-        )
+        total = 0.0
+        for train, test in self.inner_folds:
+            model, weights = self._fit(option, x, z, train), metrics.weighted(self.rows, test)
+            total += self._scored(score, model, take_rows(x, test), self.rows.y[test], **weights)
+        return total
 
     def _fit(self, template: Any, x: Table, z: Table | None, rows: Array) -> Any:
         """Each fit gets copies of the rows, so one that changes them harms no other."""
@@ -184,6 +200,8 @@ class Training:
         given = {} if z is None else {receiver_of_z(estimator)[1]: take_rows(z, rows)}
         if self.rows.groups is not None and (keyword := groups_keyword(estimator)):
             given[keyword] = self.rows.groups[rows]
+        if self.rows.sample_weight is not None:
+            given[str(weights_keyword(estimator))] = self.rows.sample_weight[rows]
         had_torch = "torch" in sys.modules
         with repeatable(self.seed):
             estimator.fit(take_rows(x, rows), metrics.labels(self.rows, self.rows.y[rows]), **given)
@@ -191,9 +209,12 @@ class Training:
             return self._fit(template, x, z, rows)
         return estimator
 
-    def _scored(self, score: metrics.Scorer, model: Any, x: Table, y: Array) -> float:
+    def _scored(self, score: metrics.Scorer, model: Any, x: Table, y: Array, **more: Any) -> float:
         with repeatable(self.seed):
-            return float(score(model, x, metrics.labels(self.rows, y)))
+            return float(score(model, x, metrics.labels(self.rows, y), **more))
+
+    def _is_encoded(self, arm: Arm) -> bool:
+        return self.plan.encode or isinstance(self.plan.estimator(arm), str)
 
     def _reads_columns(self, arm: Arm) -> bool:
         kind = self.plan.kind_of(arm, self.rows.task == CLASSIFICATION)

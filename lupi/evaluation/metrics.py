@@ -1,11 +1,11 @@
 """How a fitted model is scored on test rows. Higher is always better."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import check_scoring
 
@@ -17,7 +17,12 @@ from lupi.tables import Table
 
 MARGIN = 0.01
 
-Scorer = Callable[[Any, Table, Array], float]
+# Takes a model, x and y, and `sample_weight` if the rows have weights.
+Scorer = Callable[..., float]
+
+
+class LossError(InputError):
+    """The metric is lower for a better model."""
 
 
 class Metric(NamedTuple):
@@ -27,7 +32,7 @@ class Metric(NamedTuple):
     margin: float = MARGIN
 
 
-def auc(model: Any, x: Table, y: Array) -> float:
+def auc(model: Any, x: Table, y: Array, sample_weight: Array | None = None) -> float:
     """Return the AUC; for more than two classes, the mean of each tested one against the rest."""
     ask = getattr(model, "predict_proba", None) or getattr(model, "decision_function", None)
     if ask is None:
@@ -39,30 +44,44 @@ def auc(model: Any, x: Table, y: Array) -> float:
     if max(2, scores.shape[1]) != len(classes):
         raise ValueError(f"It gives {scores.shape[1]} scores a row, for {len(classes)} classes.")
     if len(classes) == 2:
-        return ranked_auc(y == classes[1], scores[:, -1])
-    return float(np.mean([ranked_auc(y == c, scores[:, classes.index(c)]) for c in tested]))
+        return ranked_auc(y == classes[1], scores[:, -1], sample_weight)
+    each = [ranked_auc(y == c, scores[:, classes.index(c)], sample_weight) for c in tested]
+    return float(np.mean(each))
 
 
-def ranked_auc(positive: Array, scores: Array) -> float:
+def ranked_auc(positive: Array, scores: Array, weights: Array | None = None) -> float:
     """Mann and Whitney's form. On a small fold, `roc_auc_score` takes longer than most fits."""
-    if not (count := positive.sum()):
+    if not positive.any():
         raise ValueError("Its classes_ are not the labels of y.")
     if np.isnan(scores).any():
         raise ValueError("Some of its scores are NaN.")
-    ordered, asked = np.sort(scores), np.sort(scores[positive])
-    ranks = (ordered.searchsorted(asked, "left") + ordered.searchsorted(asked, "right") + 1) / 2
-    return float((ranks.mean() - (count + 1) / 2) / (len(positive) - count))
+    ranks, each = np.unique(scores, return_inverse=True)[1], 1 if weights is None else weights
+    yes, no = (np.bincount(ranks, each * side) for side in (positive, ~positive))
+    return float(yes @ (no.cumsum() - no / 2) / (yes.sum() * no.sum()))
 
 
-def explained(variance: float, model: Any, x: Table, y: Array) -> float:
+def explained(
+    variance: float, model: Any, x: Table, y: Array, sample_weight: Array | None = None
+) -> float:
     """Return R² against a given variance, since that of a small fold is itself noisy."""
     # A column of predictions would otherwise be compared with every target.
-    return float(1 - np.mean((np.asarray(model.predict(x)).reshape(y.shape) - y) ** 2) / variance)
+    errors = np.asarray(model.predict(x)).reshape(y.shape) - y
+    return float(1 - np.average(errors**2, weights=sample_weight) / variance)
 
 
-def log_likelihood(model: Any, x: Table, y: Array) -> float:
+def log_likelihood(model: Any, x: Table, y: Array, sample_weight: Array | None = None) -> float:
     chances = model.predict_proba(x)[np.arange(len(y)), np.searchsorted(model.classes_, y)]
-    return float(np.log(chances.clip(1e-15)).mean())
+    return float(np.average(np.log(chances.clip(1e-15)), weights=sample_weight))
+
+
+def variance_of(data: Dataset) -> float:
+    known = has_label(data)
+    return float(np.cov(data.y[known], ddof=0, aweights=weighted(data, known).get("sample_weight")))
+
+
+def weighted(data: Dataset, rows: Array | slice = slice(None)) -> dict[str, Array]:
+    """Return the keyword with these rows' weights, if they have any."""
+    return {} if data.sample_weight is None else {"sample_weight": data.sample_weight[rows]}
 
 
 def labels(data: Dataset, y: Array) -> Array:
@@ -78,40 +97,40 @@ def choose_metric(
 
     `adapt` wraps a scorer that is given as a function.
     """
-    is_classification, y = data.task == CLASSIFICATION, labels(data, data.y[has_label(data)])
     if metric is None:
-        if is_classification:
+        if data.task == CLASSIFICATION:
             return Metric("AUC", auc)
-        return Metric("R²", partial(explained, float(np.nanvar(data.y))))
+        return Metric("R²", partial(explained, variance_of(data)))
+    name = metric if isinstance(metric, str) else getattr(metric, "__name__", "your metric")
     try:
         score = check_scoring(Ridge(), metric if callable(metric) else str(metric))
         score = adapt(score) if callable(metric) else score
-        needs_probabilities = _needs_probabilities(score, y, is_classification)
-        margin = MARGIN if is_classification else _margin_in_its_units(score, y)
+        with warnings.catch_warnings(action="ignore"):  # such as of a class that is never predicted
+            room, needs_probabilities = _tried(score, data)
     except (ValueError, TypeError, AttributeError) as error:
         unknown = "must be a str among" in str(error)
         reason = "scikit-learn has no scorer of that name." if unknown else error
         raise InputError(f"The metric {metric!r} cannot score this target. {reason}") from error
-    name = metric if isinstance(metric, str) else getattr(metric, "__name__", "your metric")
+    if room < 0:
+        raise LossError(
+            f"The metric {metric!r} is lower for an exact model than for one that knows nothing, "
+            "and higher must be better. Negate it, or give make_scorer greater_is_better=False."
+        )
+    is_usual = name.startswith("roc_auc") or not 0 < room < np.inf
+    margin = MARGIN if is_usual else float(f"{MARGIN * room:.2g}")
     return Metric(name, score, needs_probabilities, margin)
 
 
-def _margin_in_its_units(score: Scorer, y: Array) -> float:
-    """Return the margin as a share of the way from predicting the mean to predicting exactly."""
-    x = y[:, None]
-    exact, mean = (score(model.fit(x, y), x, y) for model in (LinearRegression(), DummyRegressor()))
-    margin = MARGIN * abs(exact - mean)
-    return float(f"{margin:.2g}") if 0 < margin < np.inf else MARGIN
-
-
-def _needs_probabilities(score: Scorer, y: Array, is_classification: bool) -> bool:
-    x = np.linspace(-1, 1, len(y))[:, None]
-    if not is_classification:
-        score(Ridge().fit(x, y), x, y)
-        return False
-    score(LogisticRegression().fit(x, y), x, y)
+def _tried(score: Scorer, data: Dataset) -> tuple[float, bool]:
+    """Return the lead of an exact model over a blind one, and whether it takes probabilities."""
+    y, weights = labels(data, data.y[has_label(data)]), weighted(data, has_label(data))
+    is_classification = data.task == CLASSIFICATION
+    x = 100.0 * (y[:, None] == np.unique(y)) if is_classification else y[:, None]
+    kind = LogisticRegression if is_classification else LinearRegression
+    exact, blind = (score(kind().fit(s, y, **weights), s, y, **weights) for s in (x, 0 * x))
     try:
-        score(RidgeClassifier().fit(x, y), x, y)
+        if is_classification:
+            score(RidgeClassifier().fit(x, y), x, y, **weights)
     except AttributeError:
-        return True
-    return False
+        return exact - blind, True
+    return exact - blind, False

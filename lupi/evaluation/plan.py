@@ -8,7 +8,9 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
+from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.errors import InputError, look_up
+from lupi.evaluation.calling import weights_keyword
 from lupi.evaluation.metrics import Metric
 from lupi.evaluation.placebos import DEFAULT_PLACEBOS, NONE, REAL, Arm, Placebo
 from lupi.methods.registry import METHODS, Candidate
@@ -51,6 +53,18 @@ class Plan:
         chosen = self.estimator(arm)
         is_ours = isinstance(chosen, str) and chosen in METHODS
         return METHODS[chosen].estimator_class(is_classification) if is_ours else chosen
+
+    def require_weights(self, data: Dataset) -> None:
+        """Raise if the rows have weights, and some model could only ignore them."""
+        arms = [Arm(name, given) for name in self.methods for given in (REAL, NONE)]
+        arms += [Arm(name, NONE) for name in self.ordinary]
+        for arm in () if data.sample_weight is None else arms:
+            kind = self.kind_of(arm, data.task == CLASSIFICATION)
+            if not (isinstance(kind, str) or weights_keyword(kind)):
+                raise InputError(
+                    f"The rows have weights, and the `fit` of {arm.method!r} takes no "
+                    "`sample_weight`. Leave out the one or the other."
+                )
 
 
 def linear_model(is_classification: bool) -> Candidate:

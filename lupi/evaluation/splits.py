@@ -4,6 +4,7 @@ Where `copies` is given, rows that are copies of each other share a number in it
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -25,7 +26,7 @@ from lupi.evaluation.evidence import Overlap
 from lupi.seeds import stream
 
 FOLDS, INNER_FOLDS, MIN_FOLDS, MIN_TRAINED = 5, 3, 3, 10
-ONE_INNER_FOLD_ABOVE = 20_000
+ONE_INNER_FOLD_ABOVE, ROWS_PER_RARE_ROW = 20_000, 5
 
 
 class Fold(NamedTuple):
@@ -47,14 +48,15 @@ def cross_validation(
     if copies is not None:  # a row is tested once, and its copies only train
         firsts = np.sort(np.unique(copies[rows], return_index=True)[1])
         rows, untested = rows[firsts], np.concatenate([untested, np.delete(rows, firsts)])
-    groups, n_groups = None if data.groups is None else data.groups[rows], _count_groups(data, rows)
+    groups, n_groups = None if data.groups is None else data.groups[rows], count_groups(data, rows)
     if cv is None:  # chosen here, since a group may hold nothing but copies
         cv = min(FOLDS, n_groups or FOLDS) if data.time is None else FOLDS
     if not isinstance(cv, Integral):
         splitters = [check_cv(cv)]
     elif data.time is not None:
-        # Blocks of the later half, so that even the first fold trains on half of the rows.
-        blocks = np.array_split(np.arange(len(rows) // 2, len(rows)), int(cv))
+        # Blocks of the later half of the rows that come after the first label's arrival.
+        early = (data.time[rows] < data.time[rows[0]] + (data.label_delay or 0)).sum()
+        blocks = np.array_split(np.arange((early + len(rows)) // 2, len(rows)), int(cv))
         splitters = [check_cv([(np.arange(len(rows)), block) for block in blocks])]
     elif cv == n_groups:
         splitters = [LeaveOneGroupOut()] * repeats
@@ -73,6 +75,7 @@ def cross_validation(
 
 def inner_folds(training: Dataset, seed: int, copies: Array | None = None) -> list[Fold]:
     """Return the folds that choose settings. Rows that are too few to split give none."""
+    training = replace(training, label_delay=None)  # it would take a second toll of the labels
     try:
         drawn = list(cross_validation(training, INNER_FOLDS, 1, seed, copies))
     except ValueError:
@@ -95,7 +98,7 @@ def without_leaks(data: Dataset, fold: Fold, copies: Array | None = None) -> Fol
 def is_usable(data: Dataset, fold: Fold) -> bool:
     """Whether the fold has what `requirements` says."""
     is_labelled = has_label(data)
-    known = data.y[fold.train[is_labelled[fold.train]]]
+    known = data.y[fold.train[shows_label(data, fold)]]
     if len(known) < MIN_TRAINED:
         return False
     return data.task != CLASSIFICATION or (
@@ -110,6 +113,7 @@ def requirements(data: Dataset) -> str:
         + (", with every class, and two classes to test on" if data.task == CLASSIFICATION else "")
         + ("" if data.groups is None else "; it trains on no group that it tests")
         + ("" if data.time is None else "; it trains only on earlier rows")
+        + ("" if not data.label_delay else ", and on no label that the delay would hold back")
     )
 
 
@@ -125,22 +129,39 @@ def overlap(data: Dataset, folds: Sequence[Fold]) -> Overlap:
     """In time order, all the blocks count as one test set, since a drift moves them together."""
     tested = tested_rows(folds)
     size = np.mean([len(fold.test) for fold in folds]) if data.time is None else len(tested)
-    return Overlap(float(size / mean_labels(data, folds)), _count_groups(data, tested))
+    share = float(size / mean_labels(data, folds))
+    return Overlap(share, count_groups(data, tested), data.time is not None)
 
 
 def has_label(data: Dataset) -> Array:
     return ~np.asarray(pd.isna(data.y))
 
 
+def shows_label(data: Dataset, fold: Fold) -> Array:
+    """Whether each training row has a label, which has arrived when the test rows begin."""
+    is_labelled = ~np.asarray(pd.isna(data.y[fold.train]))
+    if not data.label_delay:
+        return is_labelled
+    has_arrived = data.time[fold.train] + data.label_delay < data.time[fold.test].min()
+    return np.asarray(is_labelled & has_arrived)
+
+
 def mean_labels(data: Dataset, folds: Sequence[Fold]) -> float:
     """Return the mean number of labelled training rows."""
-    is_labelled = has_label(data)
-    return float(np.mean([is_labelled[fold.train].sum() for fold in folds]))
+    return float(np.mean([shows_label(data, fold).sum() for fold in folds]))
+
+
+def counted_labels(data: Dataset, rows: Array) -> int:
+    """Count these labelled rows, as fewer where a class is rare: its rows set what can be learnt."""
+    if data.task != CLASSIFICATION:
+        return len(rows)
+    counts = np.unique(data.y[rows], return_counts=True)[1]
+    return int(min(len(rows), ROWS_PER_RARE_ROW * counts.min() * max(len(counts) - 1, 1)))
 
 
 def tested_rows(folds: Sequence[Fold]) -> Array:
     return np.unique(np.concatenate([fold.test for fold in folds]))
 
 
-def _count_groups(data: Dataset, rows: Array) -> int | None:
+def count_groups(data: Dataset, rows: Array) -> int | None:
     return None if data.groups is None else len(np.unique(data.groups[rows]))

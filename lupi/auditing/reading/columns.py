@@ -10,7 +10,7 @@ import pandas as pd
 from lupi.auditing.names import spelled
 from lupi.encoding import dates, numbers
 from lupi.encoding.cells import Distinct, folded, refuse
-from lupi.errors import LupiError
+from lupi.errors import LupiError, quoted
 
 NUMBERS, FLAGS, DATES, LABELS = "numbers", "yes or no", "dates", "labels"
 WORDS = dict.fromkeys(("yes", "y", "true"), 1.0) | dict.fromkeys(("no", "n", "false"), 0.0)
@@ -34,11 +34,15 @@ def find_column(name: str, columns: Sequence[str]) -> str:
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise LupiError(f"{name!r} could be {' or '.join(map(repr, matches))}. Spell it exactly.")
+        raise LupiError(
+            f"{quoted(name)} could be {' or '.join(map(quoted, matches))}. Spell it exactly."
+        )
     by_fold = {folded(column): column for column in columns}
     nearest = difflib.get_close_matches(folded(name), by_fold, n=1, cutoff=0)
-    hint = f"The nearest name is {by_fold[nearest[0]]!r}." if nearest else "It has none at all."
-    raise LupiError(f"The table has no column {name!r}. {hint}")
+    hint = (
+        f"The nearest name is {quoted(by_fold[nearest[0]])}." if nearest else "It has none at all."
+    )
+    raise LupiError(f"The table has no column {quoted(name)}. {hint}")
 
 
 def read_columns(
@@ -51,7 +55,7 @@ def read_columns(
     """
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
-        raise LupiError(f"Several columns are called {twice!r}. Give each a name of its own.")
+        raise LupiError(f"Several columns are called {quoted(twice)}. Give each a name of its own.")
     values, readings = {}, {}
     for name, column in frame.items():
         reading = given.get(name, Reading())
@@ -100,7 +104,7 @@ def _inferred(distinct: Distinct, given: Reading, decimal: str | None) -> Readin
     if distinct.mostly(dates.looks_like_date):
         order = dates.infer_day_first(distinct) if given.day_first is None else given.day_first
         return Reading(DATES, day_first=order)
-    if not distinct.mostly(numbers.looks_like_number):
+    if not distinct.mostly(numbers.looks_like_number) or numbers.are_bands(cells):
         return Reading(LABELS, dash_is_label="+" in cells)
     if given.decimal != ",":
         numbers.refuse_lists(distinct)

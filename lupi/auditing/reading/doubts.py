@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from lupi.auditing.names import Caution
+from lupi.auditing.names import ID_NAME, Caution
 from lupi.auditing.reading.columns import as_spelled
 from lupi.encoding.cells import SPREADSHEET_ERROR, Distinct, flag
+from lupi.errors import quoted
 
 MAX_NUMBERED_LABELS = 30
 ONE_NUMBER = re.compile(r"(\D*)(\d[\d.,]*)(\D*)")
@@ -21,7 +22,7 @@ def doubts(given: pd.DataFrame, read: pd.DataFrame) -> list[str]:
         if cells.dtype.kind != "O" or cells.dtype == "category":
             continue
         as_labels = f"give {flag('categorical', name)}, or in Python the dtype category"
-        if column.dtype == "category":
+        if column.dtype == "category" and not ID_NAME.search(str(name)):
             notes += [
                 f"{note} To keep its spelling, {as_labels}." for note in _merged(cells, column)
             ]
@@ -29,13 +30,13 @@ def doubts(given: pd.DataFrame, read: pd.DataFrame) -> list[str]:
         elif (padded := _first(cells, r"0[0-9]+")) and column.dtype.kind == "f":
             notes.append(
                 Caution(
-                    f"Column {name!r} is read as a quantity, though {padded!r} has a leading zero, "
+                    f"Column {quoted(name)} is read as a quantity, though {quoted(padded)} has a leading zero, "
                     f"as a code would. If it holds codes, {as_labels}."
                 )
             )
         if column.hasnans and (error := _first(cells, SPREADSHEET_ERROR)):
             notes.append(
-                f"Column {name!r} has spreadsheet errors, such as {error!r}: read as missing."
+                f"Column {quoted(name)} has spreadsheet errors, such as {quoted(error)}: read as missing."
             )
     return notes
 
@@ -54,13 +55,13 @@ def _merged(cells: pd.Series, read: pd.Series) -> Iterator[str]:
     changed = pairs["read"].duplicated(keep=False) | (pairs["read"] == "")
     for label, given in pairs[changed].groupby("read")["given"]:
         words = [
-            repr(spelling)
+            quoted(spelling)
             for spelling in given
             if any(map(str.isalpha, spelling)) and spelling[0] != "#"
         ]
         if len(words) > bool(label):
             result = "one label" if label else "missing"
-            yield f"Column {cells.name!r} reads {' and '.join(words[:3])} as {result}."
+            yield f"Column {quoted(cells.name)} reads {' and '.join(words[:3])} as {result}."
             return
 
 
@@ -69,7 +70,8 @@ def _numbers_among(cells: pd.Series) -> Iterator[str]:
 
     Consecutively numbered labels, such as "ward 2", are usual, and so are codes such as E11.9.
     """
-    labels = [str(cell) for cell in Distinct.of(cells).cells.values()]
+    distinct = Distinct.of(cells)
+    labels = {str(cell): code for code, cell in distinct.cells.items()}
     numbered = [
         label for label in labels if re.search(r"\d", label) and not re.match(r"[a-z]+\d", label)
     ]
@@ -78,7 +80,8 @@ def _numbers_among(cells: pd.Series) -> Iterator[str]:
     is_run = {match[2] for match in found} <= {str(number) for number in range(len(found) + 1)}
     has_one_unit = len(found) > 2 and len(units) == 1 and not is_run
     if len(numbered) > len(labels) / 3 and (has_one_unit or len(numbered) > MAX_NUMBERED_LABELS):
+        first = cells.iloc[int((distinct.codes == labels[numbered[0]]).argmax())]
         yield Caution(
-            f"Column {cells.name!r} is read as labels, though many hold a number, as "
-            f"{numbered[0]!r} does. If it is a quantity, write it in plain numbers."
+            f"Column {quoted(cells.name)} is read as labels, though many hold a number, as "
+            f"{quoted(first)} does. If it is a quantity, write it in plain numbers."
         )

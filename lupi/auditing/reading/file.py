@@ -19,7 +19,7 @@ from typing import Any
 import charset_normalizer
 import pandas as pd
 
-from lupi.errors import LupiError
+from lupi.errors import LupiError, quoted
 
 MAX_ROWS, MAX_COLUMNS, MAX_BYTES = 2_000_000, 2_000, 2**30
 TOP_ROWS = 200  # in which the separator and the header are looked for
@@ -79,7 +79,7 @@ def text_cells(data: bytes, encoding: str | None) -> pd.DataFrame:
         separator = max(SEPARATORS, key=lambda separator: _agreeing_lines(top, separator))
         if top and QUOTED_WORDS.fullmatch(top[0].strip()):
             separator = " "
-        rows = _rows(io.TextIOWrapper(io.BytesIO(data), codec), separator)
+        rows = _rows(io.TextIOWrapper(io.BytesIO(data), codec, newline=""), separator)
         batches = []
         while batch := dict(islice(rows, BATCH_ROWS)):  # all rows at once would fill memory
             check_limits(columns=max(map(len, batch.values())))
@@ -111,7 +111,7 @@ def sheet_cells(data: bytes, sheet: str | None) -> pd.DataFrame:
     except (CalamineError, *UNREADABLE) as error:
         raise _unreadable(error) from error
     if len(used) > 1 or not names:
-        cause = "several sheets in use" if used else f"no sheet {sheet!r}"
+        cause = "several sheets in use" if used else f"no sheet {quoted(sheet)}"
         choices = ", ".join(repr(name) for name in [page.name for page in used] or book.sheet_names)
         raise LupiError(f"The workbook has {cause}. Choose among {choices} with --sheet.")
     if not used:
@@ -122,8 +122,8 @@ def sheet_cells(data: bytes, sheet: str | None) -> pd.DataFrame:
     return cells.replace(r"^\s+$", "", regex=True)
 
 
-def parquet_table(data: bytes) -> pd.DataFrame:
-    """Return the columns with their own types, by row number."""
+def parquet_table(data: bytes, keeps_index: bool) -> pd.DataFrame:
+    """Return the columns with their own types, by row number. A named index is always kept."""
     import pyarrow
     import pyarrow.parquet
 
@@ -133,11 +133,20 @@ def parquet_table(data: bytes) -> pd.DataFrame:
         stored = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
         # The stored size counts a repeated value once; a number takes four bytes or more.
         check_limits(rows=rows, columns=columns, size=max(stored, 4 * rows * columns))
-        table: pd.DataFrame = file.read().to_pandas()
+        # NumPy's integers have no gap, and floats would round long ones.
+        whole = {pyarrow.int64(): pd.Int64Dtype(), pyarrow.uint64(): pd.UInt64Dtype()}
+        table: pd.DataFrame = file.read().to_pandas(types_mapper=whole.get)
     except (pyarrow.ArrowException, OSError) as error:
         raise _unreadable(error) from error
-    named = [name for name in table.index.names if name is not None and name not in table]
-    return table.reset_index(named).set_axis(pd.RangeIndex(1, rows + 1, name="row"))
+    index = table.index.to_frame(index=False, allow_duplicates=True)
+    is_kept = keeps_index and not table.index.equals(pd.RangeIndex(rows))
+    for level, name in reversed(list(enumerate(table.index.names))):
+        title, values = name or f"Unnamed: {level}", index.iloc[:, level].array
+        if title in table and is_kept and not values.equals(table[title].array):
+            title = f"{title} (index)"
+        if (name is not None or is_kept) and title not in table:
+            table.insert(0, title, values)
+    return table.set_axis(pd.RangeIndex(1, rows + 1, name="row"))
 
 
 def _only_member(path: Path) -> tuple[bytes, str]:

@@ -8,7 +8,7 @@ from lupi.auditing.names import spelled
 from lupi.encoding.cells import as_cell, folded, is_missing
 from lupi.encoding.dates import looks_like_date
 from lupi.encoding.numbers import is_number, looks_like_number
-from lupi.errors import LupiError
+from lupi.errors import LupiError, quoted
 
 MAX_EXTRA_ROWS, ROWS_OF_EVIDENCE = 3, 50
 
@@ -41,7 +41,7 @@ def refuse_missing_header(names: pd.Series, body: pd.DataFrame) -> None:
     above_numbers = [name for name in names[numeric] if not is_missing(folded(name))]
     if above_numbers and all(map(is_number, above_numbers)):
         raise LupiError(
-            f"{place(body, names.name)} holds numbers such as {above_numbers[0]!r} where the "
+            f"{place(body, names.name)} holds numbers such as {quoted(above_numbers[0])} where the "
             "header should be. Add a first row that names the columns in words."
         )
 

@@ -12,8 +12,9 @@ import pandas as pd
 from lupi.auditing.names import ID_NAME, Caution
 from lupi.auditing.reading import file, header
 from lupi.auditing.reading.header import as_name, place
+from lupi.encoding.cells import folded
 from lupi.encoding.numbers import is_number, number, settled_decimal
-from lupi.errors import LupiError
+from lupi.errors import LupiError, quoted
 
 TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|average|mean)\W*(\(.*)?", re.I)
 SAVED_INDEX = ("", "Unnamed: 0")
@@ -31,7 +32,8 @@ def read_table(
 
     The decimal mark, if it is given or the file settles it, is in `attrs["decimal"]`. What was
     skipped is said in `attrs["notes"]`, and a text file's separator is in `attrs["separator"]`.
-    Rows to be scored come with `expected` names. These show the header, and a saved index is kept.
+    Rows to be scored come with `expected` names. These show the header, so nothing is guessed:
+    a saved index is kept, and so is every row with a cell, unless it repeats the header.
     """
     data, suffix = file.unpacked(path)
     if not data:
@@ -43,7 +45,7 @@ def read_table(
     elif sheet is not None:
         raise LupiError(f"{path} is not a workbook. Leave out --sheet.")
     elif suffix in file.PARQUET:
-        table = file.parquet_table(data)
+        table = file.parquet_table(data, keeps_index=bool(expected))
     else:
         cells = file.text_cells(data, encoding)
         separator = cells.attrs.pop("separator")
@@ -54,7 +56,9 @@ def read_table(
     table.columns = pd.Index([as_name(name) for name in table.columns])
     for name, count in Counter(table.columns).items():
         if count > 1:
-            raise LupiError(f"{count} columns are called {name!r}. Give each a name of its own.")
+            raise LupiError(
+                f"{count} columns are called {quoted(name)}. Give each a name of its own."
+            )
     if mark := decimal or _decimal(table, separator):
         table.attrs["decimal"] = mark
     table.attrs |= {"notes": notes, "separator": separator}
@@ -73,25 +77,30 @@ def _table(cells: pd.DataFrame, notes: list[str], expected: Collection[str]) -> 
     names, body = cells.iloc[start].map(as_name), cells.iloc[start + 1 :]
     alike = body[body.iloc[:, -1] == cells.iloc[start, -1]]
     again = alike.index[alike.eq(cells.iloc[start]).all(axis=1)]
-    if len(skipped := body.index[: header.extra_rows(body)].union(again)):
+    if len(skipped := body.index[: 0 if expected else header.extra_rows(body)].union(again)):
         lines = ", ".join(map(str, skipped[:5])) + (" and more" if len(skipped) > 5 else "")
         notes.append(f"Skipped as part of the header: {body.index.name} {lines}.")
         body = body.drop(skipped)
     if body.empty:
         return body
-    if len(body) > 1:
+    if expected and (count := (~in_use.loc[body.index[0] : body.index[-1]]).sum()):
+        notes.append(f"Empty rows among the others are left out: {count:,}.")
+    if len(body) > 1 and not expected:
         _refuse_footer(body)
     _refuse_ragged(widths.iloc[start:], named=int(names.index[names != ""][-1]) + 1)
-    header.refuse_missing_header(names, body)
+    if not names.map(folded).isin(list(map(folded, expected))).any():
+        header.refuse_missing_header(names, body)
     if widths[body.index].min() == widths.iloc[start] + 1:
         names = _with_row_names(names, body, widths.iloc[start], notes)
     labels, first = body.iloc[:, 0], names.index[0]
-    if names.iloc[0] in SAVED_INDEX and (labels.is_unique or labels.map(is_number).all()):
+    if names.iloc[0] in SAVED_INDEX and (
+        expected or labels.is_unique or labels.map(is_number).all()
+    ):
         names = names.mask(names.index == first, SAVED_INDEX[1]) if expected else names.drop(first)
     for column in names.index[names == ""]:
         if len(strays := body[column][body[column] != ""]):
             raise LupiError(
-                f"{place(body, strays.index[0])} holds {strays.iloc[0]!r} in column {column + 1}, "
+                f"{place(body, strays.index[0])} holds {quoted(strays.iloc[0])} in column {column + 1}, "
                 "which has no name. Name the column or remove the cell."
             )
     names = names[names != ""]
@@ -148,7 +157,7 @@ def _refuse_footer(body: pd.DataFrame) -> None:
     sums = len(numbers) and all(_is_sum(cell, above[column]) for column, cell in numbers.items())
     if sums or (is_new and (is_note or is_total)):
         raise LupiError(
-            f"{place(body, body.index[-1])} ({label!r}) looks like totals or a note, not data. "
+            f"{place(body, body.index[-1])} ({quoted(label)}) looks like totals or a note, not data. "
             "Delete it."
         )
 

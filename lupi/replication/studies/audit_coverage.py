@@ -1,7 +1,8 @@
 """The audit's folds and intervals, on tables with few groups or a drift.
 
 The models are least squares in closed form, so that a thousand tables of each design are cheap.
-An interval should hold its design's mean effect.
+An interval should hold its design's mean effect. In time order it should also hold the gain on the
+rows that come next, and that is tried on long tables too, where a drift outweighs the noise.
 """
 
 from typing import Annotated, get_args
@@ -25,6 +26,7 @@ from lupi.replication.runs.study import Cell, Check, Row, Study, cell_by_cell, c
 from lupi.seeds import stream
 
 LEVELS = {"half_95": 0.95, "half_99": 0.99}
+LONGER, LONG = 10, "audit, long table"
 
 
 class CoverageSettings(Settings):
@@ -37,8 +39,19 @@ class CoverageSettings(Settings):
 
 
 def _arms(settings: CoverageSettings, cell: Cell) -> list[Row]:
-    rows = dependent.draw(cell["design"], stream(cell_name(cell), "data"), settings.rows)
+    found = _on_one_table(settings, cell, settings.rows)
+    if cell["design"] in dependent.IN_TIME:
+        found.append(_on_one_table(settings, cell, LONGER * settings.rows)[0] | {"arm": LONG})
+    return found
+
+
+def _on_one_table(settings: CoverageSettings, cell: Cell, count: int) -> list[Row]:
+    design, rng = cell["design"], stream(cell_name(cell), "data")
+    rows, later = dependent.with_future(
+        design, rng, count, count // 10 * (design in dependent.IN_TIME)
+    )
     rows = with_quality(rows, settings.z_quality, cell)
+    truth = {"next_gain": gain(rows, later, rows.y.var()) if len(later.y) else None}
     problem = Problem(rows, Target("y", rows.y, None), rows.X.shape[1])
     kept = folds.outer_folds(problem, None, cell["seed"])[0]
     drawn = folds.drawn_folds(problem, None, cell["seed"])
@@ -50,6 +63,7 @@ def _arms(settings: CoverageSettings, cell: Cell) -> list[Row]:
     }
     return [
         {"arm": arm, **widths([gain(*fold.of(rows), rows.y.var()) for fold in used], overlap)}
+        | truth
         for arm, (used, overlap) in arms.items()
     ]
 

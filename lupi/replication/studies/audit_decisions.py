@@ -33,16 +33,14 @@ REFUSED = "refused"
 # A draw may have hardly any rows of a rare class.
 TOO_FEW = ("usable folds", "too few rows", "only one class")
 ADVICE = ("gain", "low", "high", "worth_in_labels", "labels_to_settle")
-FEW_LABELS = 300
-# The record leaves these tasks out, to save computing time.
-DEAR = ("curved-several-classes", "curved-missing", "curved-categories", "thyroid", "diabetes130")
+FEW_LABELS = 100
 
 
 class DecisionSettings(Settings):
-    """A seed is one table of each sort; or, with the real z and unlabelled rows, two or three."""
+    """A seed is one table of about half the sorts, and two where gains are likeliest."""
 
-    tasks: ListOf[decision_tasks.Task] = tuple(t for t in decision_tasks.TASKS if t not in DEAR)
-    labels: ListOf[Annotated[int, Field(ge=100, le=1500)]] = (300, 1000)
+    tasks: ListOf[decision_tasks.Task] = decision_tasks.TASKS
+    labels: ListOf[Annotated[int, Field(ge=50, le=1500)]] = (50, 100, 300, 1000)
     unlabelled: ListOf[NonNegativeInt] = (0, 2000)
     arms: ListOf[Given] = get_args(Given)
     seeds: PositiveInt = 1
@@ -55,16 +53,26 @@ def _cells(settings: DecisionSettings) -> list[Cell]:
         unlabelled=settings.unlabelled,
         arm=settings.arms,
     )
-    return [{**kind, "seed": s} for kind in kinds for s in range(settings.seeds * _tables(kind))]
+    counts = [settings.seeds * _tables(settings, kind) for kind in kinds]
+    return [{**kind, "seed": s} for kind, n in zip(kinds, counts, strict=True) for s in range(n)]
 
 
-def _tables(kind: Cell) -> int:
-    """Gains, true or false, mostly need unlabelled rows, so the tables are spent there."""
+def _tables(settings: DecisionSettings, kind: Cell) -> int:
+    """Gains, true or false, mostly need unlabelled rows, so the tables are spent there.
+
+    The other sorts take turns, like the squares of a chessboard of tasks and sizes.
+    """
+    task, is_few = kind["task"], kind["labels"] <= FEW_LABELS
+    turn = (settings.tasks.index(task) + settings.labels.index(kind["labels"])) % 2
+    is_late = task.endswith(decision_tasks.LATE)
+    is_special = is_late or task.endswith(decision_tasks.RARE)
+    if is_special and is_few:  # too few for any fold
+        return 0
     if not kind["unlabelled"]:
-        return int(kind["arm"] == REAL_Z)
-    if kind["arm"] != REAL_Z:
-        return 1
-    return 3 if kind["labels"] <= FEW_LABELS else 2
+        return int(kind["arm"] == REAL_Z and not turn and not is_late)
+    if kind["arm"] == REAL_Z:
+        return 1 + (is_few or is_special)
+    return int(turn == (kind["arm"] == Z_FROM_X))
 
 
 def _judged(settings: DecisionSettings, cell: Cell) -> Iterator[Row]:
@@ -85,15 +93,17 @@ def _judged(settings: DecisionSettings, cell: Cell) -> Iterator[Row]:
             raise
         yield {"decision": REFUSED}
         return
-    assert result.advice
+    assert result.advice and result.model_report
     trial = result.advice["gain_from_unlabelled"]
     figures = {name: result.advice[name] for name in ADVICE} | _truth(
         table, fresh, how, result.model
     )
+    figures |= {f"score_{end}": result.model_report[end] for end in ("low", "high")}
     figures["gain_from_unlabelled"] = trial and trial["mean"]
     yield {
         "decision": result.decision,
         "unlabelled_rows": int((~has_label(table)).sum()),
+        "judged": int(result.advice["judged_by_unlabelled"]),
         "fresh_rows": len(fresh.y),
         **{name: None if value is None else round(value, 6) for name, value in figures.items()},
     }
@@ -111,7 +121,8 @@ def _truth(table: Dataset, fresh: Dataset, how: dict[str, Any], model: Any) -> R
     return {
         "true_gain": with_z - max(scores.values()),
         "true_over_twin": with_z - scores[TWIN],
-        "regret": best - plan.metric.score(model, fresh.X, fresh.y),
+        "true_score": (score := plan.metric.score(model, fresh.X, fresh.y)),
+        "regret": best - score,
     }
 
 
@@ -124,13 +135,18 @@ STUDY = Study(
     batch_cells=1,
     checks=[
         Check(
-            overrides={"tasks": ["linear-time"], "labels": [1000], "unlabelled": [2000]},
+            overrides={
+                "tasks": ["linear-time"],
+                "labels": [300],
+                "unlabelled": [2000],
+                "arms": [REAL_Z],
+            },
             keys=("task", "labels", "unlabelled", "arm", "seed"),
             columns=("decision", *FIGURES),
             scales=dict.fromkeys(FIGURES, 0.1),
         )
     ],
     files=lambda settings: registry.files(
-        [t for t in settings.tasks if t in decision_tasks.NATURAL]
+        [table for task, table in decision_tasks.NATURAL.items() if task in settings.tasks]
     ),
 )
