@@ -66,9 +66,11 @@ def _gain(metric: str, decision: Decision) -> str:
     ]
     if decision.is_judged and not decision.ignored_z:
         sentences.append("Those are noisy, so the gain also draws on the rows with no label.")
-    if (given := decision.closest.rival.given) != NONE:
-        sentences.append(f"A placebo in place of z, {GIVEN[given]}, does better than no z at all.")
-    over = "" if given == NONE else " over that"
+    closest, over = decision.closest.rival, ""
+    by_placebo = decision.paired.mean(closest) - decision.paired.mean(decision.rival)
+    if by_placebo > decision.rule.unit * (0.5 if decision.is_judged else 0.1):  # it shows
+        lead, over = typeset(by_placebo, spec), " over that"
+        sentences.append(f"A placebo in place of z, {GIVEN[closest.given]}, gains {lead} too.")
     return " ".join([*sentences, f"Expect a gain{over} of {mean} (95% interval {low} to {high})."])
 
 

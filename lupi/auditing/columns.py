@@ -70,7 +70,7 @@ def read_features(
 ) -> tuple[pd.DataFrame, dict[str, Reading]]:
     """As `read`, but whole numbers under an id's name are labels, whose size means nothing."""
     typed, readings = read(frame, given)
-    for name in [name for name in frame if ID_NAME.search(name) and name.lower() != "index"]:
+    for name in [name for name in readings if ID_NAME.search(name) and name.lower() != "index"]:
         if readings[name].kind == NUMBERS and not (typed[name].dropna() % 1).any():
             labels, as_read = read(frame[[name]], {name: Reading(LABELS)})
             typed[name], readings[name] = labels[name], as_read[name]

@@ -85,7 +85,7 @@ class Decision:
     def _leads(self) -> list[Lead]:
         """The least comes first."""
         scores = self.paired.scores
-        rivals = [Arm(*arm) for arm in scores.columns if arm != WITH_Z]
+        rivals = self.paired.arms(NONE, *(guard.given for guard in GUARDS))
         leads = [Lead(arm, *self.expected(scores[WITH_Z] - scores[arm])) for arm in rivals]
         return sorted(leads, key=lambda lead: lead.gain.mean)
 

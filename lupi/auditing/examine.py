@@ -84,8 +84,10 @@ def examine(problem: Problem, options: Options) -> AuditResult:
         table = method_table.judged(scorer, used, paired, options.learning_curve)
         # Scores from fewer labels cannot stand beside the others.
         stopped = used is decision.folds
-        kept, looked = (list(scores), "The") if stopped else ([TWIN], looked)
-        scores = scorer.score(used, [*arms, *(Arm(*arm) for arm in kept)], "folds")
+        kept, looked = (
+            ([Arm(*arm) for arm in scores.columns], "The") if stopped else ([TWIN], looked)
+        )
+        scores = scorer.score(used, arms + kept, "folds")
         others = [a for a in paired.arms(NONE) if not (stopped and a.method in plan.ordinary)]
         others += verdict.earned(paired)
         chosen = to_deploy(decision, scores, chosen if stopped else TWIN, others)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lupi.auditing.names import GIVEN, PRIVILEGED, label
+from lupi.auditing.names import GIVEN, label
 from lupi.evaluation.figure import BLUE, draw_gains, literal
 from lupi.evaluation.placebos import DEFAULT_PLACEBOS, NONE, REAL, Arm
 
@@ -40,6 +40,6 @@ def _draw_decision(result: dict[str, Any], figure: Figure) -> Figure:
     figure.set_size_inches(7.5, 1.6)
     figure.set_layout_engine("constrained")
     ax, row = figure.subplots(), pd.DataFrame([advice]).rename(columns={"gain": "effect"})
-    draw_gains(ax, row, [PRIVILEGED], {}, setup["margin"], setup["metric"])
+    draw_gains(ax, row, ["with z"], {}, setup["margin"], setup["metric"])
     ax.set_xlabel(f"expected gain in {literal(setup['metric'])} over the best model without z")
     return figure

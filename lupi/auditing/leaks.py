@@ -88,9 +88,9 @@ def leakage_cautions(x: pd.DataFrame, target: Target, groups: Array | None, seed
         ):
             notes.append(
                 Caution(
-                    f"Column {quoted(name)} alone predicts {quoted(target.name)} almost perfectly. If it is "
-                    "not known at prediction, or only reflects the order of the rows, the scores "
-                    "mean nothing: leave it out."
+                    f"Column {quoted(name)} alone predicts {quoted(target.name)} almost "
+                    "perfectly. If it is not known at prediction, or only reflects the order of "
+                    "the rows, the scores mean nothing: leave it out."
                 )
             )
     return notes

@@ -41,7 +41,7 @@ def model_report(
     said = np.concatenate([fold.answers.values for fold in done])
     moves = pd.concat([fold.moves for fold in done], axis=1).mean(axis=1)
     drivers = moves.sort_index().sort_values(ascending=False, kind="stable")[:MAX_DRIVERS]
-    report = {
+    report: dict[str, Any] = {
         **{"score": score.mean, "low": score.low, "high": score.high, "rows": len(rows)},
         **{"event": None, "calibration": [], "thresholds": [], "errors": []},
         "drivers": [{"column": name, "moves": move} for name, move in drivers.items()],

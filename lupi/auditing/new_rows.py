@@ -26,7 +26,7 @@ READ_AS = {kinds.NUMBERS: NUMBERS, kinds.TIMES: DATES}
 
 
 def columns_of(model: Any) -> list[str]:
-    return list(model.template if isinstance(model, Deployed) else model.feature_names_in_)
+    return list(model.template.columns if isinstance(model, Deployed) else model.feature_names_in_)
 
 
 def scored(
@@ -98,8 +98,8 @@ def _typed(model: Any, given: pd.DataFrame, source: Source) -> pd.DataFrame:
     for name in label_columns(rows):
         cells = given[name].to_numpy(object, na_value="")
         rows[name] = np.where(cells == "", np.nan, cells)
-    for name, column in model.template.items() if isinstance(model, Deployed) else ():
-        if column.dtype == "category":
+    for name in model.template.columns if isinstance(model, Deployed) else ():
+        if (column := model.template[name]).dtype == "category":
             known = {spelled(label): label for label in column.cat.categories}
             rows[name] = rows[name].map(spelled).map(known).astype(column.dtype)
         elif column.dtype.kind in "biu" and not (rows[name] % 1 != 0).any():
@@ -113,9 +113,8 @@ def _for_this_file(
     source: Source, given: pd.DataFrame, decimal: str | None, day_first: bool | None
 ) -> Source:
     """Read as in training, unless a flag says otherwise or the file leaves no choice."""
-    readings = {
-        name: source.readings.get(name, Reading(None, decimal, day_first)) for name in given
-    }
+    unknown = Reading(None, decimal, day_first)
+    readings = {name: source.readings.get(name, unknown) for name in given.columns}
     numeric = [name for name, reading in readings.items() if reading.kind in (NUMBERS, FLAGS)]
     top = given[numeric].head(TOP_ROWS).to_numpy(object).ravel()
     decimal = decimal or settled_decimal({cell for cell in top if isinstance(cell, str)})
@@ -144,11 +143,11 @@ def _unlike_training(model: Any, rows: pd.DataFrame, given: pd.DataFrame) -> lis
         if is_new.any() and not (len(known) > MAX_LEVELS and is_free_text(known.tolist())):
             unseen = counted(name, is_new, "a label that training did not")
             notes.append(f"{unseen} The model knows nothing of it.")
-    for name, column in rows.select_dtypes("number").items():
-        low, high = ranges.get(name, (np.nan, np.nan))
+    for name in rows.select_dtypes("number").columns:
+        column, (low, high) = rows[name], ranges.get(name, (np.nan, np.nan))
         is_code = column.isin(list(map(float, likely_codes(column)))) & ~column.between(low, high)
         if (is_far := is_code | (column < 2 * low - high) | (column > 2 * high - low)).any():
-            far = counted(str(name), is_far, "a value far from the usual")
+            far = counted(name, is_far, "a value far from the usual")
             notes.append(f'{far} It is used as it is. If it means "missing", empty the cell.')
     if empty := [name for name in rows.columns if rows[name].isna().all()]:
         notes.append(f"Empty in every row: {listed(empty, 10)}.")

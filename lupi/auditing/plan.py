@@ -91,8 +91,8 @@ def _of_the_task(estimator: Any, name: str, problem: Problem) -> Any:
 def _metric(metric: Any, problem: Problem) -> Metric:
     if metric in FOR_ONE_CLASS and problem.n_classes == 2 and not problem.target.is_yes_or_no:
         raise InputError(
-            f"{metric} needs to know the positive class. Code {quoted(problem.target.name)} as yes and "
-            "no, or 1 and 0. In Python, you can also pass a scorer with pos_label."
+            f"{metric} needs to know the positive class. Code {quoted(problem.target.name)} "
+            "as yes and no, or 1 and 0. In Python, you can also pass a scorer with pos_label."
         )
     if (classes := problem.target.classes) is None:
         return choose_metric(metric, problem.data)

@@ -1,21 +1,25 @@
-"""The audit as HTML. The template escapes every value, so a column's name stays text."""
+"""The audit as HTML. The templates escape every value, so a column's name stays text."""
 
 import base64
 import io
+from collections.abc import Callable, Collection
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from lupi.auditing import write_up
 from lupi.auditing.advice import headline
 from lupi.auditing.names import GIVEN, label
 from lupi.auditing.summary import basis, shown_table, shown_z_columns
 from lupi.auditing.words import ABOUT_THE_METHODS, HEADLINES
+from lupi.encoding.cells import for_shell
+from lupi.errors import quoted
 from lupi.evaluation.evidence import typeset
 from lupi.evaluation.gains import digits
 from lupi.evaluation.placebos import PLACEBOS, Arm
 
 
-def render(result: dict[str, Any], whole_page: bool) -> str:
+def render(result: dict[str, Any], whole_page: bool, table: Any = None, saved: Any = None) -> str:
     given = {spelling: name for name, spelling in GIVEN.items()}
     scores = [
         (label(Arm(row["model"], given[row["given"]])), row["score"])
@@ -25,11 +29,14 @@ def render(result: dict[str, Any], whole_page: bool) -> str:
     templates = Environment(
         loader=PackageLoader("lupi.auditing", "."), autoescape=True, undefined=StrictUndefined
     )
+    templates.filters |= {"typeset": typeset, "quoted": quoted, "figure": _figure, "share": _share}
     return templates.get_template("report.html").render(
         result=result,
         whole_page=whole_page,
+        table=table,
+        saved=saved,
+        command=saved and f"lupi predict {for_shell(saved)} new.csv --out scored.csv",
         headline=result["decision"] and headline(result),
-        scale=result["decision"] and _scale(result["advice"], result["setup"]["margin"]),
         z_columns=result["z_columns"] and shown_z_columns(result),
         about_the_methods=ABOUT_THE_METHODS,
         verdicts=HEADLINES,
@@ -38,15 +45,25 @@ def render(result: dict[str, Any], whole_page: bool) -> str:
         methods=shown_table(result),
         scores=sorted(scores, key=lambda pair: -pair[1]),
         picture=result["methods"] and _picture(result),
+        write_up=write_up,
+        axis=_axis,
     )
 
 
-def _scale(advice: dict[str, Any], margin: float) -> dict[str, Any]:
-    """Return where the first picture has its marks, in hundredths of its width."""
-    marks = {name: advice[name] for name in ("gain", "low", "high")} | {"zero": 0, "margin": margin}
-    least, span = min(marks.values()), max(marks.values()) - min(marks.values()) or 1
-    places = {name: round(12 + 76 * (mark - least) / span, 1) for name, mark in marks.items()}
-    return places | {"label": typeset(advice["gain"], f"+{digits(margin)}")}
+def _axis(values: Collection[float], start: float, end: float) -> Callable[[float], float]:
+    """Return what places a value, so that the least of these is at `start`."""
+    least, span = min(values), max(values) - min(values) or 1
+    return lambda value: round(start + (end - start) * (value - least) / span, 1)
+
+
+def _figure(value: float) -> str:
+    return typeset(value, ",.0f" if abs(value) >= 100 else ".3g")
+
+
+def _share(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:.1%}" if 0.995 <= value < 1 else f"{float(f'{100 * value:.2g}'):g}%"
 
 
 def _picture(result: dict[str, Any]) -> str:

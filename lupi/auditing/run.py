@@ -58,15 +58,15 @@ def audit(
         own, as {name: estimator}, whose `fit` takes `privileged` and trains the twin without it.
     model : estimator, optional
         Your ordinary model. It becomes distillation's student, and one of the models to beat. A
-        note says if it cannot learn from weighted rows. Your estimators get the classes numbered from 0
-        in sorted order.
+        note says if it cannot learn from weighted rows. Your estimators get the classes numbered
+        from 0 in sorted order.
     encode : bool, default True
         Whether your estimators get the columns encoded as numbers. With False they get X and
         `privileged` as you gave them, which a pipeline that picks columns by name needs. `model`
         is then only a model to beat.
     metric : str or scorer, optional
-        As scikit-learn's `scoring`, so a loss is refused. By default AUC, averaged over the classes, or R²
-        against the variance of all labels, which is steadier than each fold's own.
+        As scikit-learn's `scoring`, so a loss is refused. By default AUC, averaged over the
+        classes, or R² against the variance of all labels, which is steadier than a fold's own.
     margin : float, optional
         The largest gain that is not worth the cost of z, in the metric's units. By default 1%
         of the way from a model that knows nothing to an exact one, and 0.01 for the AUC.

@@ -105,7 +105,8 @@ class FoldScorer:
             if not judges:
                 return Rows(train, whole.take(fold.test))
             kept = np.flatnonzero(~np.isin(fold.train, judges[at]))
-            return Rows(train, *map(whole.take, (fold.test, np.r_[fold.test, judges[at]])), kept)
+            asked = whole.take(np.r_[fold.test, judges[at]])
+            return Rows(train, whole.take(fold.test), asked, kept)
 
         tasks = (
             delayed(task)(rows(at, f), self.plan, self._seed(at)) for at, f in enumerate(folds)
@@ -146,7 +147,7 @@ class FoldScorer:
 
 def training_for(arm: Arm, rows: Rows, plan: Plan, seed: int) -> Training:
     """Our models get the columns in a fixed order. A caller's may know them by their positions."""
-    train, test = _data(arm, rows.train, plan), rows.test and _data(arm, rows.test, plan)
+    train, test = _data(arm, rows.train, plan), _data(arm, rows.test, plan) if rows.test else None
     ordered = plan if is_the_callers(arm, plan) else replace(plan, order=rows.train.order)
     return Training(train, ordered, seed, test, rows.train.copies)
 

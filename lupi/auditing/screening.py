@@ -34,8 +34,8 @@ def screen(given: pd.DataFrame, read: pd.DataFrame, role: str, target: Target) -
     for name, column in frame.items():
         if leaks.is_the_target(column, target):
             raise InputError(
-                f"The {role} column {quoted(name)} is the target {quoted(target.name)} under another name. "
-                "Leave it out."
+                f"The {role} column {quoted(name)} is the target {quoted(target.name)} under "
+                "another name. Leave it out."
             )
         if column[labelled].isna().all():
             dropped[name] = "is empty in every labelled row" if column.count() else "is empty"
@@ -82,7 +82,7 @@ def screen_target(given: pd.DataFrame, read: pd.DataFrame, target: Target) -> li
 def _code_cautions(name: object, codes: list[str], taken_for: str) -> list[str]:
     flags = " ".join(flag("missing", f"{name}={code}") for code in codes)
     note = (
-        f"Column {quoted(name)} holds {' and '.join(codes)}, taken for {taken_for}. If that is a code "
-        f'for "missing", give {flags}, or `missing` in Python.'
+        f"Column {quoted(name)} holds {' and '.join(codes)}, taken for {taken_for}. If that "
+        f'is a code for "missing", give {flags}, or `missing` in Python.'
     )
     return [Caution(note)] if codes else []

@@ -5,10 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from lupi.auditing import write_up
 from lupi.auditing.advice import headline
 from lupi.auditing.names import label
+from lupi.auditing.rule import UNDECIDED
 from lupi.auditing.words import ABOUT_THE_METHODS, HEADLINES
-from lupi.errors import quoted
+from lupi.errors import listed, quoted
 from lupi.evaluation.evidence import LEVEL, Interval, bonferroni
 from lupi.evaluation.gains import digits
 from lupi.evaluation.placebos import REAL, Arm
@@ -35,11 +37,12 @@ def summary(result: dict[str, Any]) -> str:
 
 def shown_z_columns(result: dict[str, Any]) -> pd.DataFrame:
     spec = digits(result["setup"]["margin"])
+    keep = "keep for now" if result["decision"] == UNDECIDED else "keep"
     return pd.DataFrame(
         {
             "Column of z": row["column"],
-            "Advice": "keep" if row["keep"] else "can be dropped",
-            "Alone, over the twin": f"{Interval(row['alone'], row['low'], row['high']):+{spec}}",
+            "Advice": keep if row["keep"] else "can be dropped",
+            "Its gain alone": f"{Interval(row['alone'], row['low'], row['high']):+{spec}}",
         }
         for row in result["z_columns"]
     )
@@ -68,8 +71,8 @@ def basis(result: dict[str, Any]) -> str:
             f"{tried} hold together at {LEVEL:.0%}."
         )
     return (
-        f"Target {quoted(setup['target'])} ({task}), {setup['labelled_rows']:,} labelled rows and "
-        f"{setup['unlabelled_rows']:,} unlabelled. Scores are {setup['metric']} on "
+        f"Target {quoted(setup['target'])} ({task}), {write_up.counts(setup)}. "
+        f"Scores are {setup['metric']} on "
         f"{setup['folds']} folds, and the intervals allow for their overlap. The margin, below "
         f"which a gain does not count, is {setup['margin']:g}.{levels}"
     )
@@ -83,6 +86,9 @@ def _decision(result: dict[str, Any]) -> list[str]:
         f"Next step: {advice['next_step']}",
         f"The audit's model is {setup['model']}.",
     ]
+    if report := result["model_report"]:
+        most = listed([row["column"] for row in report["drivers"][:3]])
+        paragraphs[-1] += f" It scores {write_up.score(result)}, and leans most on {most}."
     return list(map(_wrapped, paragraphs))
 
 

@@ -58,7 +58,8 @@ def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
 
     if known.nunique() > MAX_CLASSES:
         raise InputError(
-            f"The target {quoted(name)} has {known.nunique():,} classes, and the limit is {MAX_CLASSES}."
+            f"The target {quoted(name)} has {known.nunique():,} classes, and the limit is "
+            f"{MAX_CLASSES}."
         )
     codes = pd.factorize(column, sort=True)[0]
     # Each class keeps the spelling of its first row.
@@ -73,7 +74,8 @@ def read_target(frame: pd.DataFrame, read: pd.DataFrame, task: str) -> Target:
 def require_labels(count: int, name: str) -> None:
     if count < MIN_LABELS:
         raise InputError(
-            f"Too few rows: {count} have a value of {quoted(name)}, and an audit needs {MIN_LABELS}."
+            f"Too few rows: {count} have a value of {quoted(name)}, and an audit needs "
+            f"{MIN_LABELS}."
         )
 
 
@@ -86,6 +88,6 @@ def require_each_class(target: Target) -> None:
             if is_number(label):
                 fixes += " If the target is a quantity, set the task to regression."
             raise InputError(
-                f"Class {quoted(spelled(label))} of {quoted(target.name)} has too few rows: {count}, and each needs "
-                f"{MIN_IN_CLASS}. {fixes}"
+                f"Class {quoted(spelled(label))} of {quoted(target.name)} has too few rows: "
+                f"{count}, and each needs {MIN_IN_CLASS}. {fixes}"
             )

@@ -1,6 +1,7 @@
 """A column's distinct cells, and the error for a cell that cannot be read."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -97,10 +98,14 @@ def is_missing(cell: Cell) -> bool:
 
 def flag(name: str, value: object) -> str:
     """Return a flag as it can be pasted into any system's shell."""
-    text = str(value)
-    if re.fullmatch(r"\w[\w.=-]*", text):
-        return f"--{name} {text}"
-    return f"--{name}='{text}'" if re.search(r'[$`!"]', text) else f'--{name}="{text}"'
+    text = for_shell(value)
+    return f"--{name} {text}" if text == str(value) else f"--{name}={text}"
+
+
+def for_shell(value: object) -> str:
+    if re.fullmatch(r"[\w/][\w./=-]*", text := str(value)):
+        return text
+    return shlex.quote(text) if re.search(r'[$`!"]', text) else f'"{text}"'
 
 
 def refuse(column: pd.Series, position: int, cause: str, fix: str = "") -> NoReturn:

@@ -152,7 +152,7 @@ def mean_labels(data: Dataset, folds: Sequence[Fold]) -> float:
 
 
 def counted_labels(data: Dataset, rows: Array) -> int:
-    """Count these labelled rows, as fewer where a class is rare: its rows set what can be learnt."""
+    """Count these labelled rows, as fewer where a class is rare: it limits what can be learnt."""
     if data.task != CLASSIFICATION:
         return len(rows)
     counts = np.unique(data.y[rows], return_counts=True)[1]

@@ -30,13 +30,14 @@ def doubts(given: pd.DataFrame, read: pd.DataFrame) -> list[str]:
         elif (padded := _first(cells, r"0[0-9]+")) and column.dtype.kind == "f":
             notes.append(
                 Caution(
-                    f"Column {quoted(name)} is read as a quantity, though {quoted(padded)} has a leading zero, "
-                    f"as a code would. If it holds codes, {as_labels}."
+                    f"Column {quoted(name)} is read as a quantity, though {quoted(padded)} has a "
+                    f"leading zero, as a code would. If it holds codes, {as_labels}."
                 )
             )
         if column.hasnans and (error := _first(cells, SPREADSHEET_ERROR)):
             notes.append(
-                f"Column {quoted(name)} has spreadsheet errors, such as {quoted(error)}: read as missing."
+                f"Column {quoted(name)} has spreadsheet errors, such as {quoted(error)}: "
+                "read as missing."
             )
     return notes
 

@@ -138,10 +138,9 @@ def parquet_table(data: bytes, keeps_index: bool) -> pd.DataFrame:
         table: pd.DataFrame = file.read().to_pandas(types_mapper=whole.get)
     except (pyarrow.ArrowException, OSError) as error:
         raise _unreadable(error) from error
-    index = table.index.to_frame(index=False, allow_duplicates=True)
     is_kept = keeps_index and not table.index.equals(pd.RangeIndex(rows))
     for level, name in reversed(list(enumerate(table.index.names))):
-        title, values = name or f"Unnamed: {level}", index.iloc[:, level].array
+        title, values = name or f"Unnamed: {level}", table.index.get_level_values(level).array
         if title in table and is_kept and not values.equals(table[title].array):
             title = f"{title} (index)"
         if (name is not None or is_kept) and title not in table:

@@ -100,8 +100,8 @@ def _table(cells: pd.DataFrame, notes: list[str], expected: Collection[str]) -> 
     for column in names.index[names == ""]:
         if len(strays := body[column][body[column] != ""]):
             raise LupiError(
-                f"{place(body, strays.index[0])} holds {quoted(strays.iloc[0])} in column {column + 1}, "
-                "which has no name. Name the column or remove the cell."
+                f"{place(body, strays.index[0])} holds {quoted(strays.iloc[0])} in column "
+                f"{column + 1}, which has no name. Name the column or remove the cell."
             )
     names = names[names != ""]
     return body[names.index].set_axis(list(names), axis=1)
@@ -157,8 +157,8 @@ def _refuse_footer(body: pd.DataFrame) -> None:
     sums = len(numbers) and all(_is_sum(cell, above[column]) for column, cell in numbers.items())
     if sums or (is_new and (is_note or is_total)):
         raise LupiError(
-            f"{place(body, body.index[-1])} ({quoted(label)}) looks like totals or a note, not data. "
-            "Delete it."
+            f"{place(body, body.index[-1])} ({quoted(label)}) looks like totals or a note, not "
+            "data. Delete it."
         )
 
 

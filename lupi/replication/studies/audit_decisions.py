@@ -71,7 +71,7 @@ def _tables(settings: DecisionSettings, kind: Cell) -> int:
     if not kind["unlabelled"]:
         return int(kind["arm"] == REAL_Z and not turn and not is_late)
     if kind["arm"] == REAL_Z:
-        return 1 + (is_few or is_special)
+        return 2 if is_few or is_special else 1
     return int(turn == (kind["arm"] == Z_FROM_X))
 
 
