@@ -60,7 +60,7 @@ def test_every_method_meets_its_twin_and_placebos(mixed):
         120,
         27,
     )  # 3 have no z
-    assert "120 labelled rows and 27 unlabelled" in " ".join(str(result).split())
+    assert re.search(r"120 labelled rows \(.*\) and 27 unlabelled", " ".join(str(result).split()))
 
 
 def test_the_model_takes_the_callers_columns_and_gives_their_labels(mixed):
@@ -215,7 +215,7 @@ X, Y, Z = rows()
         ({"y": Y[::-1]}, "another order"),
         ({"y": Y.where(Y.index < 20)}, "Too few rows: 20"),
         ({"y": np.ones(90)}, "only one class"),
-        ({"y": Y.index < 3}, "Class True .* too few rows: 3"),
+        ({"y": Y.index < 3}, "Class 'True' .* too few rows: 3"),
         ({"y": [f"n{row}" for row in range(90)]}, "90 classes"),
         ({"z": (2 * Y + 1).rename("copy")}, "'copy' is the target 'outcome' under another name"),
         ({"y": Y > 0, "z": np.where(Y > 0, "ill", "well")}, "under another name"),

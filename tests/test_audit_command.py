@@ -112,3 +112,12 @@ def test_labels_that_differ_in_case_can_be_kept_apart(table, clean, capsys):
     assert "as one label" in notes
     apart = audited(capsys, clean, "--categorical", "ward")
     assert apart["scores"][0]["score"] > json.loads(merged)["scores"][0]["score"]
+
+
+def test_bands_are_labels_and_a_quoted_name_may_hold_a_comma(table, clean, capsys):
+    pay = np.resize(["<=50K", ">50K"], 120)
+    table.assign(**{"pay, gross": pay, "note": np.resize([40 * "Ab\\", "c"], 120)}).to_csv(clean)
+    setup = audited(capsys, clean, "--privileged", '"pay, gross", dose')["setup"]
+    assert setup["z"] == ["dose", "biopsy", "pay, gross"]
+    assert setup["columns"]["pay, gross"] == "2 labels: <=50K, >50K"
+    assert setup["columns"]["note"] == "2 labels: " + 9 * "Ab\\" + "Ab…, c"

@@ -13,7 +13,7 @@ import lupi
 from lupi.auditing import decision
 from lupi.auditing import folds as folds_module
 from lupi.auditing.advice import advice, headline
-from lupi.auditing.decision import GUARDS, TWIN, WITH_Z, Decision
+from lupi.auditing.decision import GUARDS, TWIN, WITH_Z, Decision, favourite
 from lupi.auditing.outlook import Outlook
 from lupi.auditing.plan import choose_plan
 from lupi.auditing.problem import read_problem
@@ -63,7 +63,6 @@ def test_the_expected_loss_is_that_of_the_better_choice(gain, error):
 )
 def test_a_choice_is_made_where_its_loss_can_be_borne(gain, error, choice):
     assert RULE.choose(gain, error) == choice
-    assert Rule(1, 1, can_skip=False).choose(gain, error) == choice.replace(SKIP, UNDECIDED)
 
 
 def test_the_labels_that_settle_it_just_do():
@@ -72,10 +71,11 @@ def test_the_labels_that_settle_it_just_do():
     assert RULE.choose(0.5, 3 / growth**0.5) == SKIP and RULE.growth_to_settle(1, 50) is None
 
 
-def decided(with_z, linear=0, placebo=0, discount=1):
+def decided(with_z, linear=0, placebo=0, least_error=0, in_time=False):
     scores = {TWIN: 0 * WOBBLE, LINEAR: linear - WOBBLE, WITH_Z: with_z + WOBBLE}
     scores = pd.DataFrame(scores | {GUARDS[1]: placebo + 0 * WOBBLE})
-    return Decision(PairedScores(scores, Overlap(0.25), 1), [], RULE, discount)
+    paired = PairedScores(scores, Overlap(0.25, None, in_time), 1)
+    return Decision(paired, scores, [], RULE, least_error)
 
 
 def test_the_twin_an_ordinary_model_and_a_placebo_can_each_stand_in_the_way():
@@ -84,17 +84,34 @@ def test_the_twin_an_ordinary_model_and_a_placebo_can_each_stand_in_the_way():
     assert decided(3, linear=2.5).choice == decided(3, placebo=2.5).choice == SKIP
 
 
-def test_the_gain_is_discounted_and_its_interval_keeps_its_width():
-    whole, discounted = (decided(3, linear=1, discount=share).gain for share in (1, 0.8))
-    half = 2.7764 * 0.02 * (1 / 5 + 1 / 4) ** 0.5  # Student's t with 4 degrees
-    assert (whole.mean, whole.high) == pytest.approx((2, 2 + half), rel=1e-4)
-    assert (discounted.mean, discounted.low) == pytest.approx((1.6, 1.6 - half), rel=1e-4)
+@pytest.mark.parametrize(("in_time", "quantile"), [(False, 2.7764), (True, 4.3027)])
+def test_the_interval_is_students_with_one_rows_worth_of_error(in_time, quantile):
+    gain = decided(3, linear=1, least_error=0.01, in_time=in_time).gain
+    half = quantile * (0.02**2 * (1 / 5 + 1 / 4) + 0.01**2) ** 0.5
+    assert (gain.mean, gain.high) == pytest.approx((2, 2 + half), rel=1e-5)
+
+
+def test_the_picture_never_lies_wholly_on_one_side_of_another_decision():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        found = decided(*3 * rng.normal(size=3), least_error=rng.exponential(2))
+        gain = found.gain
+        assert found.choice == SKIP or gain.high > 1
+        assert found.choice == USE or gain.low < 1
+        assert found.choice in (UNDECIDED, USE if gain.mean > 1 else SKIP)
+
+
+def test_another_model_is_handed_over_only_with_a_clear_lead_or_in_time_order():
+    assert favourite(decided(3)) == WITH_Z and favourite(decided(0.5)) == TWIN
+    assert favourite(decided(3, linear=3.5, least_error=2)) == WITH_Z
+    assert favourite(decided(3, linear=3.5, least_error=2, in_time=True)) == LINEAR
+    assert favourite(decided(3, linear=6, least_error=2)) == LINEAR
 
 
 @pytest.mark.parametrize(
     ("gain", "start", "weight"),
     [
-        (3, "Worth it", "in place of"),
+        (3, "Worth it", "then falls by"),
         (-3, "Not worth it", "ends below 1,"),
         (0.99, "Probably not worth it", "could still be above 1,"),
     ],
@@ -147,16 +164,18 @@ def test_a_gain_that_a_copy_of_x_gives_too_is_not_credited_to_z(monkeypatch):
 
 @pytest.mark.usefixtures("few_trees")
 def test_too_few_rows_are_undecided_and_are_told_how_many_to_add():
-    result = audited(*world(60, 60), margin=10)
-    assert result.decision == UNDECIDED and result.advice["labels_to_settle"] == 40
-    assert "about 40 more labelled rows" in result.advice["next_step"]
+    x, y, z = world(36, 36, columns=3)
+    result = audited(x, y, 0 * z, z_columns=True)
+    assert result.decision == UNDECIDED and result.advice["high"] > 0.01
+    assert f"about {result.advice['labels_to_settle']} more labelled" in result.advice["next_step"]
+    assert result.z_columns["keep"].all() and "keep for now" in str(result)
 
 
 @pytest.mark.usefixtures("few_trees")
 def test_a_table_with_no_unlabelled_rows_hears_what_some_could_bring(paying):
     told = audited(*world(400, 400)).advice
     assert told["gain_from_unlabelled"]["mean"] > 0.03 > told["gain"]
-    assert "Some 1,200 such rows" in told["next_step"]
+    assert "add some 1,200 rows" in told["next_step"]
     assert paying.advice["gain_from_unlabelled"] is None
 
 
@@ -212,18 +231,15 @@ def test_a_large_table_stops_at_its_first_look_only_to_skip(is_useful, monkeypat
 
 
 @pytest.mark.usefixtures("few_trees")
-@pytest.mark.parametrize(("margin", "whose"), [(5, "The folds"), (1e-9, "The decision's folds")])
+@pytest.mark.parametrize(("margin", "whose"), [(5, "The folds"), (0.008, "The decision's folds")])
 def test_the_default_methods_stop_there_only_if_they_show_no_gain(margin, whose, monkeypatch):
     monkeypatch.setattr(decision, "FIRST_LOOK", 40)
     monkeypatch.setattr(folds_module, "REPEATS", {np.inf: 1})
     x, y, z = world(120, 120, columns=3)
     result = lupi.audit(x, y, 0 * z, margin=margin, n_jobs=1)
     assert any(note.startswith(f"{whose} trained on 40") for note in result.notes)
-    assert (
-        (result.verdict == "no_gain")
-        == (TWIN.method in set(result.scores["model"]))
-        == (margin > 1)
-    )
+    has_it = "z in training" in set(result.scores.set_index("model").loc[[TWIN.method], "given"])
+    assert (result.verdict == "no_gain") == has_it == (margin > 1)
 
 
 def test_a_quick_audit_and_its_report_load_neither_torch_nor_matplotlib():

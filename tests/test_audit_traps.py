@@ -14,7 +14,7 @@ from sklearn.model_selection import GroupKFold, KFold
 from sklearn.neighbors import KNeighborsClassifier
 
 import lupi
-from lupi.auditing import verdict
+from lupi.auditing import examine
 from lupi.auditing.folds import outer_folds
 from lupi.auditing.names import cautions
 from lupi.auditing.problem import read_problem
@@ -92,9 +92,7 @@ def test_a_code_empties_nothing_else(tmp_path, capsys):
 
 def test_one_case_on_several_rows_is_named():
     rows, other_z = np.tile(np.arange(120), 2), np.random.default_rng(1).normal(size=240)
-    assert "120 of the 240 labelled rows repeat" in warned(
-        X.to_numpy()[rows], Y.values[rows], other_z
-    )
+    assert "Rows that share 'x0' and 'x1'" in warned(X.to_numpy()[rows], Y.values[rows], other_z)
 
 
 @pytest.mark.parametrize(
@@ -301,7 +299,7 @@ def test_the_audit_gives_few_groups_their_degrees_of_freedom():
 
 def test_with_groups_an_ordinary_model_is_calibrated_on_new_patients(monkeypatch, few_trees):
     boosting = Arm("gradient boosting", "none")
-    monkeypatch.setattr(verdict, "to_deploy", lambda *_: boosting)
+    monkeypatch.setattr(examine, "favourite", lambda *_: boosting)
     rng = np.random.default_rng(0)
     x = rng.normal(size=(3120, 8))
     y = (x[:, 0] + 1.5 * rng.normal(size=len(x)) > 0.5).astype(int)
@@ -332,7 +330,7 @@ def test_periods_are_dates(few_trees):
 
 
 def test_the_split_target_by_name_is_not_calibrated_twice(monkeypatch, few_trees):
-    monkeypatch.setattr(verdict, "to_deploy", lambda *_: Arm("split-target", "none"))
+    monkeypatch.setattr(examine, "to_deploy", lambda *_: Arm("split-target", "none"))
     rng = np.random.default_rng(0)
     x = pd.DataFrame({"dose": rng.normal(size=90), "ward": rng.choice(["a", "b", "c"], 90)})
     how = {"groups": np.arange(90) // 3, "cv": GroupKFold(3), "n_jobs": 1}

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from lupi.auditing import words
-from lupi.auditing.verdict import earned, overall, to_deploy
+from lupi.auditing.verdict import earned, overall
 from lupi.evaluation.evidence import Overlap, interval
 from lupi.evaluation.fitting import SEES_XZ
 from lupi.evaluation.gains import PairedScores
@@ -64,12 +64,11 @@ def test_the_first_question_does_not_gate_the_second():
     assert answers[words.CARRIED].startswith("Yes.")
 
 
-def test_a_method_is_deployed_only_if_it_transfers_and_leads():
+def test_a_method_is_a_candidate_only_if_it_transfers():
     ahead = made_up(a=(0.05, 0, 0, 0), b=(0.1,) * 4)
-    assert to_deploy(ahead.scores, earned(ahead)) == ("a", REAL)
+    assert earned(ahead) == [("a", REAL)]
     behind = made_up(linear=0.1, a=(0.05, 0, 0, 0))
     assert overall(behind) == "transfer"
-    assert to_deploy(behind.scores, earned(behind)) == (LINEAR, NONE)
     assert words.answers(behind)[words.DEPLOY].startswith("No.")
 
 

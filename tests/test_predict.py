@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import lupi
 from lupi.cli import main
 
 ANSWERS = ["predicted Outcome", "probability of Ill", "probability of Well"]
@@ -140,3 +141,55 @@ def test_a_file_that_is_no_model_of_ours_is_named(table, model, predict, tmp_pat
     later.format = 2
     joblib.dump(later, other)
     assert "format 2" in predict(text, model=other)[1]
+
+
+def test_odd_first_and_last_rows_are_rows_like_any_other(table, predict):
+    rows = table[["Case", "Größe", "Seen", "Ward", "Age"]][:30].astype(object)
+    rows.iloc[-1] = ["Total", None, None, None, None]
+    assert list(predict(rows.to_csv(index=False))[0]["Case"]) == list(rows["Case"])
+    rows.iloc[0] = ["P000", "unknown", "unknown", "East", "unknown"]
+    scored, said = predict(rows.to_csv(index=False))
+    assert scored is None and "line 2: 'unknown'" in said
+
+
+def test_parquets_ids_index_and_line_breaks_come_back_whole(table, model, tmp_path):
+    ids, remarks = [2**53 + 1, None, 2**63 - 1], ["a\r=2+2", "b\r\nc", "d\n"]
+    rows = (
+        table[:3].assign(order=pd.array(ids, "Int64"), remark=remarks).set_axis([7, 5, 2**60 + 1])
+    )
+    rows.to_parquet(tmp_path / "new.parquet")
+    for source, out in ("new.parquet", "once.csv"), ("once.csv", "twice.csv"):
+        assert main(["predict", str(model), str(tmp_path / source), f"--out={tmp_path / out}"]) == 0
+        scored = pd.read_csv(tmp_path / out, dtype=str, keep_default_na=False)
+        assert list(scored["order"]) == [str(each or "") for each in ids]
+        assert list(scored.iloc[:, 0]) == list(map(str, rows.index))
+        assert list(scored["remark"][:2]) == remarks[:2]
+
+
+def test_far_values_are_noted_and_a_later_date_is_not(table, predict):
+    rows = table[:3].assign(Größe=[0.5, -999, 40], Seen="2030-01-01")
+    said = predict(rows.to_csv(index=False))[1]
+    assert "In 2 of the rows, column 'Größe'" in said and "'-999" in said and "Seen" not in said
+
+
+@pytest.mark.parametrize("name", ["PrivilegedClassifier", "SVMPlus", "DistillationRegressor"])
+def test_our_estimators_score_a_file_and_then_their_own_output(name, table, predict, tmp_path):
+    x = table[["Größe", "Age"]].rename(columns={"Age": "+age"})
+    if name == "PrivilegedClassifier":
+        x = x.assign(seen=table["Seen"], ward=table["Ward"].map({"East": "-ve", "West": "007"}))
+    y = table["Scan" if "Regressor" in name else "Outcome"]
+    joblib.dump(model := getattr(lupi, name)().fit(x, y, table["Scan"]), saved := tmp_path / "m")
+    first, _ = predict(x.to_csv(index=False), model=saved)
+    second, _ = predict(first.to_csv(index=False), model=saved)
+    assert list(first["predicted y"]) == list(second["new predicted y"])
+    assert list(first["predicted y"].astype(y.dtype)) == pytest.approx(list(model.predict(x)))
+    if name == "PrivilegedClassifier":
+        again = second["new probability of Ill"].astype(float)
+        assert list(again) == pytest.approx(model.predict_proba(x)[:, 0])
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(tmp_path, monkeypatch, capsys):
+    (out := tmp_path / "out.csv").write_text("kept")
+    monkeypatch.setattr("os.access", lambda path, mode: False)  # root may write anything
+    assert main(["predict", "no-model", "no-table", "--out", str(out)]) == 1
+    assert "read-only" in capsys.readouterr().err and out.read_text() == "kept"

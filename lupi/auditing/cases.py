@@ -9,7 +9,7 @@ from lupi.arrays import Array
 from lupi.auditing.names import Caution
 from lupi.auditing.target import Target
 from lupi.errors import listed, quoted
-from lupi.grouping import shared_share
+from lupi.grouping import sums_by
 from lupi.seeds import stream
 
 # Some rows are each compared with all others. That takes at most this many comparisons of cells.
@@ -17,9 +17,9 @@ PROBES, MAX_COMPARISONS = (20, 200), 2e8
 # Columns name a case if at least this share of the rows repeats another in all of them, and
 # shuffling each column leaves at most this share of those repeats.
 MIN_REPEATED, MAX_BY_CHANCE = 0.1, 0.25
-MIN_CASES, USUALLY = 20, 0.9
-# The correlation of two rows' targets within a case, beyond a linear model of those columns.
-MIN_LIKENESS = 0.15
+MIN_CASES, MAX_ROWS_OF_ID, USUALLY, MAX_ROUGHNESS = 20, 20, 0.9, 0.1
+# The correlation of two rows' targets within a case. A lone column of numbers needs more of it.
+MIN_LIKENESS, MIN_LIKENESS_BY_NUMBER = 0.15, 0.5
 
 
 class Cases(NamedTuple):
@@ -37,12 +37,19 @@ def find_cases(x: pd.DataFrame, target: Target, copies: Array | None, seed: int)
     ranks = pd.DataFrame({name: pd.factorize(c, sort=True)[0] + 1 for name, c in x.items()})
     known = ranks.iloc[rows].loc[:, lambda table: table.nunique().between(2, len(rows) - 2)]
     shared = _shared(known, rng) if known.shape[1] else []
-    ids = [name for name in shared[:1] if x[name].dtype == "category"]
-    for names in filter(None, [ids, _enough(known[shared], rng)]):
-        codes = _codes(ranks[names])
-        trend = known[names if names != ids else []].to_numpy()  # an id's order means nothing
-        if _are_alike(pd.factorize(codes[rows])[0], trend, target.columns(rows)):
-            return Cases(codes, names if names == ids else shared, names == ids)
+    if not shared:
+        return None
+    y, lead = target.columns(rows), shared[0]
+    shared = [lead, *(name for name in shared[1:] if not _follows(known[name], known[lead]))]
+    enough = _enough(known[shared], rng)
+    # Numbers that others go with may be a height, and alone they may be a record's number.
+    may_be_id = x[lead].dtype == "category" or not enough
+    if may_be_id and len(rows) <= MAX_ROWS_OF_ID * known[lead].nunique():
+        least = MIN_LIKENESS if x[lead].dtype == "category" else MIN_LIKENESS_BY_NUMBER
+        if _are_alike(known[[lead]], y, least):
+            return Cases(_codes(ranks[[lead]]), [lead], is_named=True)
+    if enough and _are_alike(known[enough], y, MIN_LIKENESS):
+        return Cases(_codes(ranks[enough]), shared, is_named=False)
     return None
 
 
@@ -55,7 +62,7 @@ def caution(cases: Cases, target: Target, are_kept_apart: bool) -> Caution:
     if are_kept_apart:
         return Caution(
             f"{found} So the audit tests only on rows that share them with none it trained on. "
-            f"If a column names the cases, give it {give}."
+            f"That may split a case, so if a column names the cases, give it {give}."
         )
     column = quoted(cases.columns[0]) if cases.is_named else "the column that names them"
     return Caution(f"{found} For new cases the scores are then too high: give {column} {give}.")
@@ -90,14 +97,26 @@ def _enough(ranks: pd.DataFrame, rng: np.random.Generator) -> list[str]:
     return []
 
 
-def _are_alike(codes: Array, trend: Array, y: Array) -> bool:
+def _follows(column: pd.Series, lead: pd.Series) -> bool:
+    """Whether it changes smoothly with the lead, as a year of birth does with an age."""
+    by_lead = column.groupby(lead).first().to_numpy(float)
+    return bool(np.mean(np.diff(by_lead) ** 2) < MAX_ROUGHNESS * 2 * by_lead.var())
+
+
+def _are_alike(ranks: pd.DataFrame, y: Array, least: float) -> bool:
+    """Whether y differs less within a case than from the next one, once a trend is taken out."""
+    codes = np.unique(ranks.to_numpy(), axis=0, return_inverse=True)[1].ravel()
     sizes = np.bincount(codes)
     if len(sizes) < MIN_CASES or len(sizes) > (1 - MIN_REPEATED) * len(codes):
         return False
-    design = np.column_stack([np.ones(len(y)), trend])
+    design = np.column_stack([np.ones(len(y)), ranks])
     left = y - design @ np.linalg.lstsq(design, y)[0]
-    likeness = shared_share(codes, left, np.ones(len(y))).max()
-    return bool(likeness > max(MIN_LIKENESS, 4 / np.sqrt(sizes @ (sizes - 1) / 2)))
+    means = sums_by(codes, left) / sizes[:, None]
+    squares = np.bincount(codes, ((left - means[codes]) ** 2).sum(axis=1))
+    within, spreads = 2 * squares.sum() / (len(y) - len(sizes)), squares / sizes
+    between = np.mean((np.diff(means, axis=0) ** 2).sum(axis=1) + spreads[1:] + spreads[:-1])
+    by_chance = 4 / np.sqrt(len(y) - len(sizes))
+    return bool(within < (1 - max(least, by_chance)) * between)
 
 
 def _pairs(ranks: pd.DataFrame) -> int:

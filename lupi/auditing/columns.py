@@ -10,7 +10,7 @@ from scipy import sparse
 from lupi.auditing.names import ID_NAME, spelled
 from lupi.auditing.reading.columns import LABELS, NUMBERS, Reading, read_columns
 from lupi.auditing.reading.file import MAX_COLUMNS, MAX_ROWS
-from lupi.auditing.reading.missing import Codes
+from lupi.auditing.reading.missing import Codes, without_codes
 from lupi.encoding.cells import CellError, folded
 from lupi.errors import InputError, LupiError, quoted, shortened
 from lupi.tables import as_pandas
@@ -50,6 +50,17 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
     return frame.rename(
         columns=lambda label: label if isinstance(label, str) else unnamed.format(label)
     )
+
+
+def emptied(table: Any, role: str, codes: Codes) -> Any:
+    """Return a caller's table in its own form, but with NaN for the codes for "missing"."""
+    frame, table = as_frame(table, role), as_pandas(table)
+    if not (coded := [name for name in frame if codes.get(str(name))]):
+        return table
+    numbers = [name for name in coded if frame[name].dtype.kind in "iu"]
+    frame = without_codes(frame.astype(dict.fromkeys(numbers, float)), codes)
+    is_frame = isinstance(table, pd.DataFrame)
+    return frame.set_axis(table.columns, axis=1) if is_frame else frame.to_numpy()
 
 
 def read(

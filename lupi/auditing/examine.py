@@ -24,7 +24,6 @@ from lupi.auditing.rule import Rule
 from lupi.auditing.scoring import FoldScorer
 from lupi.auditing.z_columns import z_columns
 from lupi.errors import InputError, quoted
-from lupi.evaluation.evidence import Interval
 from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, check_margin
 from lupi.evaluation.parallel import check_seed_and_jobs
 from lupi.evaluation.placebos import NONE, Arm
@@ -95,7 +94,7 @@ def examine(problem: Problem, options: Options) -> AuditResult:
         notes.append(_first_look(looked, problem, round(mean_labels(problem.data, decision.folds))))
     elif scorer.judges(folds) and not decision.is_judged:
         notes.append(NOT_JUDGED)
-    report = model_report(scorer, chosen, used, _score(decision, scores[chosen], plan.metric.name))
+    report = model_report(scorer, chosen, used, decision.expected(scores[chosen])[0])
     return AuditResult(
         decision=decision.choice,
         advice=advice(problem, plan.metric.name, decision, outlook(scorer, decision), chosen),
@@ -133,12 +132,6 @@ def _tried(
     if may_stop and verdict.overall(first := on(decision.folds)) == "no_gain":
         return decision.folds, first
     return folds, on(folds)
-
-
-def _score(decision: Decision, by_fold: pd.Series, metric: str) -> Interval:
-    found = decision.expected(by_fold)[0]
-    least, most = {"AUC": (0, 1), "R²": (-np.inf, 1)}.get(metric, (-np.inf, np.inf))
-    return Interval(found.mean, max(found.low, least), min(found.high, most))
 
 
 def _limits(problem: Problem, folds: list[Fold], quick: bool) -> Iterator[str]:

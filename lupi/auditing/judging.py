@@ -20,7 +20,7 @@ from lupi.auditing.problem import Problem
 from lupi.evaluation.fitting import SEES_XZ, SEES_Z, Scored
 from lupi.evaluation.metrics import Scorer
 from lupi.evaluation.placebos import Arm
-from lupi.evaluation.splits import FOLDS, Fold, counted_labels, has_label
+from lupi.evaluation.splits import FOLDS, Fold, counted_labels, has_label, weights_of
 from lupi.seeds import stream
 
 TEACHERS = [Arm(PRIVILEGED, SEES_Z), Arm(PRIVILEGED, SEES_XZ)]
@@ -113,14 +113,15 @@ def judged(
     guesses, noise = _guesses(problem, folds, list(answers.values()))
     if _are_unlike(folds, guesses):
         return None
-    arms, weights = [arm for arm in fits if arm not in TEACHERS], problem.data.sample_weight
+    arms, weights = [arm for arm in fits if arm not in TEACHERS], weights_of(problem.data)
 
     def table(only_tested: bool) -> pd.DataFrame:
         rows = []
         for at, (_, test) in enumerate(folds):
             asked = test if only_tested else np.r_[test, judges[at]]
             x, y, shares = _as_labels(guesses[at][: len(asked)], noise)
-            shares = shares * (1 if weights is None else weights[asked][x])
+            shares = shares * weights[asked][x]
+            shares *= weights[test].sum() / shares.sum()  # for a metric that is a total
             rows.append({arm: score(answers[arm][at], x, y, sample_weight=shares) for arm in arms})
         return pd.DataFrame({arm: [row[arm] for row in rows] for arm in arms})
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lupi.arrays import Array
+from lupi.auditing.columns import as_frame
 from lupi.auditing.judging import Answers
 from lupi.auditing.names import spelled
 from lupi.auditing.problem import Problem
@@ -17,7 +18,7 @@ from lupi.evaluation.calling import repeatable
 from lupi.evaluation.evidence import Interval
 from lupi.evaluation.placebos import Arm
 from lupi.evaluation.plan import Plan
-from lupi.evaluation.splits import Fold, counted_labels
+from lupi.evaluation.splits import Fold, counted_labels, effective_rows, weights_of
 
 ENOUGH_LABELS, BINS, LABELS_IN_BIN = 2_000, (3, 10), 25
 SHARES, CONFIDENCES = (0.5, 0.75, 0.9), (0.5, 0.7, 0.9)
@@ -42,12 +43,12 @@ def model_report(
     moves = pd.concat([fold.moves for fold in done], axis=1).mean(axis=1)
     drivers = moves.sort_index().sort_values(ascending=False, kind="stable")[:MAX_DRIVERS]
     report: dict[str, Any] = {
-        **{"score": score.mean, "low": score.low, "high": score.high, "rows": len(rows)},
+        **_bounded(score, *scorer.plan.metric.ends, problem.is_classification),
+        "rows": len(rows),
         **{"event": None, "calibration": [], "thresholds": [], "errors": []},
         "drivers": [{"column": name, "moves": move} for name, move in drivers.items()],
     }
-    y, given = problem.data.y[rows], problem.data.sample_weight
-    weights = np.ones(len(rows)) if given is None else given[rows]
+    y, weights = problem.data.y[rows], weights_of(problem.data)[rows]
     if target.classes is None:
         errors = _quantiles(np.abs(said[:, 0] - y), weights, SHARES)
         report["errors"] = [{"share": s, "within": e} for s, e in zip(SHARES, errors, strict=True)]
@@ -63,6 +64,14 @@ def model_report(
         predicted, y = said.max(axis=1), y == said.argmax(axis=1)
         report["thresholds"] = _thresholds(predicted, y, weights, [0, *CONFIDENCES])
     return report | {"calibration": list(_calibration(problem, rows, predicted, y, weights))}
+
+
+def _bounded(score: Interval, blind: float, exact: float, is_classes: bool) -> dict[str, float]:
+    """No model beats an exact one, and a share such as the AUC or the recall is not negative."""
+    is_share = is_classes and exact == 1 and min(blind, score.mean) >= 0
+    low, high = max(score.low, 0) if is_share else score.low, min(score.high, exact)
+    ends = {"guessing": blind, "perfect": exact}
+    return {"score": score.mean, "low": low, "high": max(high, score.mean), **ends}
 
 
 def _one_round(problem: Problem, folds: list[Fold]) -> Iterator[Fold]:
@@ -93,7 +102,7 @@ def _held_out(arm: Arm, rows: Rows, plan: Plan, seed: int) -> HeldOut:
         after = Answers.of(model, encoder.transform(table.to_numpy() if is_array else table)).values
     steps = np.abs(after.reshape(width, count, -1) - answers.values[some]).max(axis=2)
     steps = steps > 0 if rows.train.is_classification and answers.chances is None else steps
-    return HeldOut(answers, pd.Series(steps.mean(axis=1), list(map(str, test.columns))))
+    return HeldOut(answers, pd.Series(steps.mean(axis=1), as_frame(test, "X").columns))
 
 
 def _thresholds(chances: Array, y: Array, weights: Array, cuts: list[float]) -> list[Any]:
@@ -116,7 +125,7 @@ def _calibration(
         w, groups = weights[members], problem.data.groups
         said, seen = (float(np.average(part[members], weights=w)) for part in (predicted, y))
         if problem.is_classification:
-            n = w.sum() ** 2 / (w @ w)
+            n = effective_rows(w)
             n = n if groups is None else min(n, len(np.unique(groups[rows[members]])))
             half = Z_95 * np.sqrt(seen * (1 - seen) * n + Z_95**2 / 4)
             low, high = ((n * seen + Z_95**2 / 2 + end) / (n + Z_95**2) for end in (-half, half))

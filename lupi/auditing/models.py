@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,35 @@ from sklearn.utils.metaestimators import available_if
 from lupi.arrays import Array
 from lupi.auditing import columns
 from lupi.auditing.columns import Source
+from lupi.auditing.names import spelled
 from lupi.auditing.reading.columns import LABELS, Reading, as_spelled
 from lupi.auditing.reading.missing import without_codes
 from lupi.errors import InputError, quoted
 from lupi.evaluation.columns import AsGiven
-from lupi.tables import as_pandas
 
 FORMAT = 1
+
+
+class Seen(NamedTuple):
+    """By column: the least and the greatest number, and the objects that a file cannot hold.
+
+    Those are listed by their text, and what stood for a gap by None.
+    """
+
+    ranges: dict[str, tuple[float, float]]
+    objects: dict[str, dict[str | None, Any]]
+
+    @classmethod
+    def of(cls, x: pd.DataFrame) -> "Seen":
+        seen = cls({}, {})
+        for name in x.columns:
+            if (column := x[name]).dtype.kind in "iuf" and column.count():
+                seen.ranges[name] = float(column.min()), float(column.max())
+            elif column.dtype.kind == "O" and column.dtype != "category":
+                texts = ((spelled(value).strip(), value) for value in column.dropna())
+                seen.objects[name] = {text: v for text, v in texts if text != v or not text}
+                seen.objects[name][None] = next(iter(column[column.isna()]), np.nan)
+        return seen
 
 
 def _has(method: str) -> Callable[["Relabelled"], bool]:
@@ -75,13 +97,13 @@ class Relabelled(BaseEstimator):
 class Deployed(Relabelled):
     """A model that reads and encodes the caller's columns, and predicts in the caller's labels.
 
-    `template` is the x that it was trained on, with no rows, and `ranges` has the least and the
-    greatest of each column of numbers. `description` says what it is.
+    `template` is the x that it was trained on, with no rows, and `seen` has more on its values.
+    `description` says what it is.
     """
 
     # The defaults are for a model that was pickled without these.
     source: Source | None = None
-    ranges: dict[str, tuple[float, float]] | None = None
+    seen = Seen({}, {})
     target, description, format = "y", "", 1
 
     def __init__(
@@ -94,7 +116,7 @@ class Deployed(Relabelled):
         source: Source | None = None,
         target: str = "y",
         description: str = "",
-        ranges: dict[str, tuple[float, float]] | None = None,
+        seen: Seen = seen,
     ) -> None:
         super().__init__(estimator, classes)
         self.encoder = encoder
@@ -103,12 +125,12 @@ class Deployed(Relabelled):
         self.source = source
         self.target = target
         self.description = description
-        self.ranges = ranges
+        self.seen = seen
         self.format = FORMAT
 
     def _numbers(self, X: Any) -> Any:
         if isinstance(self.encoder, AsGiven):
-            return as_pandas(X)
+            return columns.emptied(X, "X", source_of(self).missing)
         return self.encoder.transform(read_rows(self, X, source_of(self)))
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:

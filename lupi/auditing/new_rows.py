@@ -11,7 +11,7 @@ from lupi.auditing.models import Deployed, Relabelled, read_rows, source_of
 from lupi.auditing.names import spelled
 from lupi.auditing.reading.columns import DATES, FLAGS, LABELS, NUMBERS, Reading, find_column
 from lupi.auditing.reading.file import TOP_ROWS
-from lupi.auditing.reading.missing import likely_codes
+from lupi.auditing.reading.missing import likely_codes, without_codes
 from lupi.auditing.writing import unguarded
 from lupi.encoding import kinds
 from lupi.encoding.cells import CellError, Distinct
@@ -89,22 +89,27 @@ def _source_by_type(model: Any, given: pd.DataFrame) -> Source:
     readings = {name: Reading(READ_AS.get(kind, LABELS)) for name, kind in found.items()}
     for name in [name for name, reading in readings.items() if reading.kind == NUMBERS]:
         readings[name] = Reading(FLAGS, given.attrs.get("decimal"))  # numbers, true or false
-    return Source([], readings, {})
+    return Source([], readings, source_of(model).missing if isinstance(model, Deployed) else {})
 
 
 def _typed(model: Any, given: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """Return numbers and dates as such, and labels as they are spelt."""
+    """Return numbers and dates as such, labels as spelt, each in the type that the model had."""
+    given = without_codes(given, source.missing)
     rows = columns.read(given, source.readings, "Write it as it was in training.")[0]
     for name in label_columns(rows):
-        cells = given[name].to_numpy(object, na_value="")
-        rows[name] = np.where(cells == "", np.nan, cells)
+        known = getattr(model, "seen", Deployed.seen).objects.get(name, {})
+        known = dict.fromkeys(["", None], known.get(None, np.nan)) | known
+        cells = given[name].to_numpy(object, na_value=None)
+        rows[name] = pd.Series([known.get(cell, cell) for cell in cells], dtype=object)
     for name in model.template.columns if isinstance(model, Deployed) else ():
-        if (column := model.template[name]).dtype == "category":
-            known = {spelled(label): label for label in column.cat.categories}
-            rows[name] = rows[name].map(spelled).map(known).astype(column.dtype)
-        elif column.dtype.kind in "biu" and not (rows[name] % 1 != 0).any():
-            rows[name] = rows[name].astype(column.dtype if column.dtype.kind == "b" else int)
-        elif zone := getattr(column.dtype, "tz", None):
+        if (dtype := model.template[name].dtype) == "category":
+            labels = {spelled(label).strip(): label for label in dtype.categories}
+            rows[name] = rows[name].map(lambda c: spelled(c).strip()).map(labels).astype(dtype)
+        elif dtype.kind in "biu" and not (rows[name] % 1 != 0).any():
+            rows[name] = rows[name].astype(dtype if dtype.kind == "b" else int)
+        elif dtype.kind == "f":
+            rows[name] = rows[name].astype(dtype)
+        elif zone := getattr(dtype, "tz", None):
             rows[name] = rows[name].dt.tz_localize("UTC").dt.tz_convert(zone)
     return rows
 
@@ -136,7 +141,7 @@ def _unlike_training(model: Any, rows: pd.DataFrame, given: pd.DataFrame) -> lis
             f"In {is_odd.sum():,} of the rows, column {quoted(name)} has {what}, such as {first}."
         )
 
-    notes, ranges = [], getattr(model, "ranges", None) or {}
+    notes, ranges = [], getattr(model, "seen", Deployed.seen).ranges
     for name in label_columns(model.template) if isinstance(model, Deployed) else ():
         known = model.template[name].cat.categories
         is_new = rows[name].notna() & ~rows[name].isin(known)

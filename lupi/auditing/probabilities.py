@@ -14,6 +14,7 @@ from lupi.datasets.dataset import CLASSIFICATION
 from lupi.evaluation.columns import AsGiven
 from lupi.evaluation.fitting import Training
 from lupi.evaluation.placebos import Arm
+from lupi.evaluation.splits import weights_of
 from lupi.methods.base_svm import BaseSVM
 from lupi.methods.split_target import BaseSplitTarget
 
@@ -95,8 +96,7 @@ def _held_out(
     # One row's worth of doubt keeps the slope finite where the classes are apart.
     classes = scores.shape[1]
     targets = (len(labels) * np.eye(classes)[labels] + 1 / classes) / (len(labels) + 1)
-    weights = training.rows.sample_weight
-    return scores, targets if weights is None else weights[tested, None] * targets
+    return scores, weights_of(training.rows)[tested, None] * targets
 
 
 def _loss(scores: Array, targets: Array) -> float:

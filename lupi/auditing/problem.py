@@ -18,12 +18,13 @@ from lupi.datasets.dataset import Dataset
 from lupi.encoding.encoder import encoded_width
 from lupi.errors import InputError, listed, quoted
 from lupi.evaluation.roles import read_timing, read_weights
-from lupi.evaluation.splits import Fold, has_label, shows_label
+from lupi.evaluation.splits import Fold, effective_rows, has_label, shows_label
 from lupi.seeds import stream
 from lupi.tables import require_same_rows
 
 # Rows × encoded columns × classes, since distillation repeats each row for each class.
 MAX_CELLS = 30_000_000
+UNEVEN = "The weights are so uneven that the {:,} labelled rows tell only as much as {:,.0f} would."
 EARLY_LABELS = (
     "Of the rows that are newer than the delay, {:,} have a label, and most have none. If one "
     "outcome is known sooner than another, as a default is, these labels mislead: empty them."
@@ -139,6 +140,7 @@ def read_problem(
         *columns.in_fixed_order(z, columns.has_names(privileged)),
     ]
     target_read_as = columns.described(y[target.name], frames["y"][target.name])
+    as_given = (columns.emptied(given[role], role, codes) for role in roles[1:])
     problem = Problem(
         Dataset(x, z, target.values, **numbered, task=target.task),
         target,
@@ -149,7 +151,7 @@ def read_problem(
         {target.name: target_read_as, **x_read_as, **z_read_as},
         tuple(dict.fromkeys(order)),
         tuple(dates),
-        Dataset(X, privileged, target.values) if keeps_given else None,
+        Dataset(next(as_given), next(as_given), target.values) if keeps_given else None,
     )
     return _within_memory(_without_idle_rows(problem), seed)
 
@@ -205,11 +207,15 @@ def _other_roles(
         is_early = is_labelled[timing.time > timing.time.max() - timing.delay]
         if 0 < is_early.mean() < is_labelled.mean() / 2:
             notes.append(Caution(EARLY_LABELS.format(is_early.sum())))
+    numbers = None if weights is None else read_weights(weights, is_labelled)
+    if numbers is not None:
+        count = effective_rows(known := numbers[is_labelled & (numbers > 0)])
+        notes += [Caution(UNEVEN.format(len(known), count))] * (count < len(known) / 5)
     return {
         "groups": None if groups is None else pd.factorize(groups, sort=True)[0],
         "time": timing.time,
         "label_delay": timing.delay,
-        "sample_weight": None if weights is None else read_weights(weights, is_labelled),
+        "sample_weight": numbers,
     }, notes
 
 

@@ -47,9 +47,9 @@ class AuditResult:
         The model to use, fitted to all rows that the audit used. Print it to see which it is. Its
         `predict` takes the columns of X.
     model_report : dict
-        That model on held-out rows: its `score`, between `low` and `high`; and from so many `rows`,
-        lists of its `calibration`, of `thresholds` for the `event` or sizes of `errors`, and of the
-        columns that are its `drivers`.
+        That model on held-out rows: its `score`, between `low` and `high`, beside those of
+        `guessing` and of a `perfect` model; and from so many `rows`, lists of its `calibration`, of
+        `thresholds` for the `event` or sizes of `errors`, and of the columns that are `drivers`.
     notes : list of str
         What was left out or subsampled, and any doubts.
     warnings : tuple of str

@@ -12,8 +12,9 @@ from joblib import Parallel, delayed
 
 from lupi.arrays import Array
 from lupi.auditing import judging
+from lupi.auditing.columns import as_frame
 from lupi.auditing.judging import TEACHERS, Answers, Fits, Tested, scores_of
-from lupi.auditing.models import Deployed
+from lupi.auditing.models import Deployed, Seen
 from lupi.auditing.names import PRIVILEGED, label
 from lupi.auditing.plan import is_the_callers
 from lupi.auditing.probabilities import with_fair_probabilities
@@ -21,7 +22,6 @@ from lupi.auditing.problem import Problem
 from lupi.datasets.dataset import Dataset
 from lupi.errors import InputError
 from lupi.evaluation.calling import repeatable
-from lupi.evaluation.columns import AsGiven
 from lupi.evaluation.fitting import Training
 from lupi.evaluation.parallel import in_parallel
 from lupi.evaluation.placebos import NONE, PLACEBOS, Arm
@@ -119,11 +119,8 @@ class FoldScorer:
         problem, target = self.problem, self.problem.target
         training = training_for(arm, Rows(problem), self.plan, self._seed("all"))
         [(estimator, encoder)] = Parallel(self.jobs)([delayed(final_fit)(training, arm)])
-        x = pd.DataFrame(training.rows.X)
-        numbers = {name: c for name, c in x.select_dtypes("number").items() if c.count()}
-        ranges = {str(name): (float(c.min()), float(c.max())) for name, c in numbers.items()}
-        for name in [] if isinstance(encoder, AsGiven) else problem.dates:
-            ranges.pop(name, None)  # new rows are bound to be later
+        x = as_frame(training.rows.X, "X")
+        days = x.select_dtypes("number").columns.intersection(list(problem.dates))  # always new
         return Deployed(
             estimator,
             target.classes,
@@ -133,7 +130,7 @@ class FoldScorer:
             problem.source,
             target.name,
             description,
-            ranges,
+            Seen.of(x.drop(columns=days)),
         )
 
     def _memory(self, folds: Sequence[Fold]) -> tuple[Any, dict[Arm, list[Tested]]]:

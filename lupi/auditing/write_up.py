@@ -34,6 +34,7 @@ def methods(result: dict[str, Any]) -> str:
     if setup["in_time"]:
         folds = f"{setup['folds']} folds in time order, each trained on earlier rows only"
     gain = _with_interval(advice, "gain", f"+{digits(setup['margin'])}")
+    model = setup["model"].replace("your model", "our own model")
     sentences = [
         f"We used lupi {setup['version']} (seed {setup['seed']}) to ask whether "
         f"{listed(setup['z'], MAX_NAMED)}, known in training only, help to predict "
@@ -52,7 +53,7 @@ def methods(result: dict[str, Any]) -> str:
         "prediction-powered inference)." * advice["judged_by_unlabelled"],
         "Intervals use Nadeau and Bengio's correction for overlapping folds.",
         f"The gain over the best rival was {gain}, against a margin of {setup['margin']:g}.",
-        f"The final model, {setup['model']}, was refitted to all rows. It scored {score(result)} "
+        f"The final model, {model}, was refitted to all rows. It scored {score(result)} "
         "on the folds, which also chose it. The audit made no external validation.",
     ]
     return " ".join(filter(None, sentences))

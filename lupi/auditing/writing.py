@@ -29,6 +29,8 @@ def as_text(cells: pd.DataFrame, answers: pd.DataFrame, separator: str) -> str:
             name = f"new {name}"
         names.append(name)
     rounded = answers.map(lambda cell: float(f"{cell:.8g}") if isinstance(cell, float) else cell)
+    short = dict.fromkeys(cells.select_dtypes("float32"), str)  # 0.1, and not 0.10000000149
+    cells = cells.astype(short).astype(dict.fromkeys(short, float))
     table = pd.concat([cells, rounded], axis=1).astype(object).map(written, na_action="ignore")
     # The writer quotes a cell for the characters of its own line ending, so that has both.
     lines: list[str] = []

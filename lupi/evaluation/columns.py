@@ -9,7 +9,7 @@ from lupi.arrays import Array
 from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.encoding.encoder import Encoder
 from lupi.encoding.summaries import Summaries, summarised
-from lupi.evaluation.splits import has_label
+from lupi.evaluation.splits import has_label, weights_of
 from lupi.tables import Table
 
 
@@ -54,9 +54,8 @@ def as_numbers(
         targets = y[:, None]
     together = copies if rows.groups is None else rows.groups
     groups = known if together is None else together[known]
-    weights = np.ones(len(known)) if rows.sample_weight is None else rows.sample_weight[known]
     summaries, held_out = summarised(
-        encoded.take(known), targets.astype(float), weights, groups, seed
+        encoded.take(known), targets.astype(float), weights_of(rows)[known], groups, seed
     )
     numbers = summaries.numbers(encoded)
     numbers[known] = held_out

@@ -3,6 +3,7 @@
 Failing to show a thing is `inconclusive`, never its opposite.
 """
 
+import re
 from collections.abc import Sized
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class Interval:
 
 def typeset(number: float, spec: str) -> str:
     """Format a number with a true minus sign, and never as "−0.000"."""
-    return format(number, spec.replace(".", "z.")).replace("-", "−")
+    return format(number, re.sub(r",?\.", r"z\g<0>", spec)).replace("-", "−")
 
 
 def bonferroni(tried: int) -> float:

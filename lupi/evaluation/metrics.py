@@ -12,7 +12,7 @@ from sklearn.metrics import check_scoring
 from lupi.arrays import Array
 from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.errors import InputError
-from lupi.evaluation.splits import has_label
+from lupi.evaluation.splits import has_label, weights_of
 from lupi.tables import Table
 
 MARGIN = 0.01
@@ -26,10 +26,13 @@ class LossError(InputError):
 
 
 class Metric(NamedTuple):
+    """`ends` are the scores of a model that knows nothing and of an exact one."""
+
     name: str
     score: Scorer
     needs_probabilities: bool = False
     margin: float = MARGIN
+    ends: tuple[float, float] = (0, 1)
 
 
 def auc(model: Any, x: Table, y: Array, sample_weight: Array | None = None) -> float:
@@ -76,7 +79,7 @@ def log_likelihood(model: Any, x: Table, y: Array, sample_weight: Array | None =
 
 def variance_of(data: Dataset) -> float:
     known = has_label(data)
-    return float(np.cov(data.y[known], ddof=0, aweights=weighted(data, known).get("sample_weight")))
+    return float(np.cov(data.y[known], ddof=0, aweights=weights_of(data)[known]))
 
 
 def weighted(data: Dataset, rows: Array | slice = slice(None)) -> dict[str, Array]:
@@ -99,30 +102,30 @@ def choose_metric(
     """
     if metric is None:
         if data.task == CLASSIFICATION:
-            return Metric("AUC", auc)
+            return Metric("AUC", auc, ends=(0.5, 1))
         return Metric("R²", partial(explained, variance_of(data)))
     name = metric if isinstance(metric, str) else getattr(metric, "__name__", "your metric")
     try:
         score = check_scoring(Ridge(), metric if callable(metric) else str(metric))
         score = adapt(score) if callable(metric) else score
         with warnings.catch_warnings(action="ignore"):  # such as of a class that is never predicted
-            room, needs_probabilities = _tried(score, data)
+            blind, exact, needs_probabilities = _tried(score, data)
     except (ValueError, TypeError, AttributeError) as error:
         unknown = "must be a str among" in str(error)
         reason = "scikit-learn has no scorer of that name." if unknown else error
         raise InputError(f"The metric {metric!r} cannot score this target. {reason}") from error
-    if room < 0:
+    if (room := exact - blind) < 0:
         raise LossError(
             f"The metric {metric!r} is lower for an exact model than for one that knows nothing, "
             "and higher must be better. Negate it, or give make_scorer greater_is_better=False."
         )
     is_usual = name.startswith("roc_auc") or not 0 < room < np.inf
     margin = MARGIN if is_usual else float(f"{MARGIN * room:.2g}")
-    return Metric(name, score, needs_probabilities, margin)
+    return Metric(name, score, needs_probabilities, margin, (blind, exact))
 
 
-def _tried(score: Scorer, data: Dataset) -> tuple[float, bool]:
-    """Return the lead of an exact model over a blind one, and whether it takes probabilities."""
+def _tried(score: Scorer, data: Dataset) -> tuple[float, float, bool]:
+    """Return the scores of a blind and of an exact model, and whether it takes probabilities."""
     y, weights = labels(data, data.y[has_label(data)]), weighted(data, has_label(data))
     is_classification = data.task == CLASSIFICATION
     x = 100.0 * (y[:, None] == np.unique(y)) if is_classification else y[:, None]
@@ -132,5 +135,5 @@ def _tried(score: Scorer, data: Dataset) -> tuple[float, bool]:
         if is_classification:
             score(RidgeClassifier().fit(x, y), x, y, **weights)
     except AttributeError:
-        return exact - blind, True
-    return exact - blind, False
+        return float(blind), float(exact), True
+    return float(blind), float(exact), False

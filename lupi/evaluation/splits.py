@@ -152,11 +152,21 @@ def mean_labels(data: Dataset, folds: Sequence[Fold]) -> float:
 
 
 def counted_labels(data: Dataset, rows: Array) -> int:
-    """Count these labelled rows, as fewer where a class is rare: it limits what can be learnt."""
-    if data.task != CLASSIFICATION:
-        return len(rows)
-    counts = np.unique(data.y[rows], return_counts=True)[1]
-    return int(min(len(rows), ROWS_PER_RARE_ROW * counts.min() * max(len(counts) - 1, 1)))
+    """Count these labelled rows, as fewer where a class is rare or a few rows carry the weight."""
+    count = len(rows)
+    if data.task == CLASSIFICATION:
+        sizes = np.unique(data.y[rows], return_counts=True)[1]
+        count = min(count, ROWS_PER_RARE_ROW * sizes.min() * max(len(sizes) - 1, 1))
+    return int(min(count, round(effective_rows(weights_of(data)[rows]))))
+
+
+def weights_of(data: Dataset) -> Array:
+    return np.ones(len(data.y)) if data.sample_weight is None else np.asarray(data.sample_weight)
+
+
+def effective_rows(weights: Array) -> float:
+    """Kish's count: so many rows of one weight would give as precise a mean."""
+    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def tested_rows(folds: Sequence[Fold]) -> Array:
