@@ -1,5 +1,6 @@
 """Errors whose message is the whole story, so the command line prints no traceback; warnings."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
@@ -34,7 +35,7 @@ class MinusOneWarning(UserWarning):
 
 def shortened(value: object, most: int) -> str:
     """Return a user's text as they wrote it, but on one line, and with a mark where it is cut."""
-    text = "".join(sign if sign.isprintable() else " " for sign in str(value)[: most + 1])
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", str(value)[: most + 1])
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 

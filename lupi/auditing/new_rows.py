@@ -99,7 +99,7 @@ def _typed(model: Any, given: pd.DataFrame, source: Source) -> pd.DataFrame:
     for name in label_columns(rows):
         known = getattr(model, "seen", Deployed.seen).objects.get(name, {})
         known = dict.fromkeys(["", None], known.get(None, np.nan)) | known
-        cells = given[name].to_numpy(object, na_value=None)
+        cells = np.where(given[name].isna(), np.array(None), given[name].to_numpy(object))
         rows[name] = pd.Series([known.get(cell, cell) for cell in cells], dtype=object)
     for name in model.template.columns if isinstance(model, Deployed) else ():
         if (dtype := model.template[name].dtype) == "category":

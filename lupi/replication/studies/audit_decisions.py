@@ -30,8 +30,8 @@ from lupi.seeds import stream
 Given = Literal["real-z", "shuffled-z", "z-from-x"]
 REAL_Z, SHUFFLED_Z, Z_FROM_X = get_args(Given)
 REFUSED = "refused"
-# A draw may have hardly any rows of a rare class.
-TOO_FEW = ("usable folds", "too few rows", "only one class")
+# A draw may have hardly any rows of a rare class, or hardly any groups.
+TOO_FEW = ("usable folds", "too few rows", "only one class", "cannot be split")
 ADVICE = ("gain", "low", "high", "worth_in_labels", "labels_to_settle")
 FEW_LABELS = 100
 
