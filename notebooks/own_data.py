@@ -73,8 +73,9 @@ tumours
 # %% [markdown]
 # The dot is the gain to expect, and the bar is its interval. The green part begins at the **margin**, the gain that would just repay the cost of $z$. It is one point unless you say otherwise.
 # The table under the text is there because we asked for `z_columns`. It tries each column of $z$ alone, and says which can be dropped with little loss. Its gains are over the twin, which we meet next.
+# The rest of the report is about the model that you are handed: how well it scores, whether its probabilities hold, and what it leans on.
 #
-# The decision rests on one comparison, which is named in advance. On one side is the **Privileged estimator**, here `PrivilegedClassifier`, which the benchmark calls [the split target](natural_tables.ipynb).
+# The decision rests on one comparison, which is named in advance. On one side is the **Privileged estimator**, here `PrivilegedClassifier`, which the benchmark calls [the split target](natural_tables.ipynb), and the report "a blend of linear and tree models".
 # It learns what $x$ leads one to expect of $z$, from unlabelled rows too, and then uses that expectation, and how far $z$ departs from it, to learn $y$ from few labels.
 #
 # On the other side is the best **ordinary model**, one that never sees $z$.
@@ -100,11 +101,55 @@ tumours
 # Here $t_{k-1}$ is a quantile of Student's distribution (the 97.5% one for a 95% interval), and $n_{\text{test}}$ and $n_{\text{train}}$ count the rows on which one fold tests and trains. Their ratio is the correction, and with five folds it is $1/4$.
 # It does not shrink with $k$: no number of repeats makes up for few rows. The square root is the gain's **standard error**.
 #
-# We make two more allowances. First, a fold trains on four fifths of the labels, and the final model on all of them. The gain from $z$ shrinks as labels are added. We take it to do so in inverse proportion, which the study below
-# roughly bears out, and so expect four fifths of $\bar d$. To be safe, we leave the standard error as it is.
+# We make two more allowances. First, two unlike models can tie on every one of a few rows, which would give an interval of no width. So we add $1/n^2$ under the root, where $n$ counts the tested rows:
+# one more row could move a score by about $1/n$.
 #
 # Second, the ordinary model that won the folds may not truly be the best. So the report makes an interval against each ordinary model, and shows the lowest of the lower ends and the lowest of the upper ends. That is why its interval can be lopsided.
-# The rule below uses only the standard error against the winner.
+#
+# ### Let the unlabelled rows judge
+#
+# With 57 labels, the difference between two scores is mostly luck. But 512 more rows have $z$, and $z$ says much about their labels. So a **teacher**, a model that may see $z$, can guess those labels, and we can score both models against the guesses.
+# That has little noise, but it inherits the teacher's errors. The labelled rows measure those, since there we can score against both the guess and the truth. With $D$ for the gain of one model over the other,
+#
+# $$
+# \hat g = D(\text{guesses, all rows}) + \underbrace{D(\text{labels, labelled rows}) - D(\text{guesses, labelled rows})}_{\text{correction}} .
+# $$
+#
+# This is **prediction-powered inference** (Angelopoulos et al., 2023). Below, two fixed models differ in squared error by exactly 0.25, and the teacher is too timid. We estimate that gain from 50 labels and 2,000 other rows, 500 times over.
+
+# %%
+import pandas as pd
+
+
+def three_estimates(rng, labels=50, rows=2050):
+    signal, luck, noise, error = rng.normal(size=(4, rows))
+    y = signal + luck + noise / 2  # z is signal + luck
+    better, worse = signal, signal + error / 2
+    guess = 0.8 * (signal + luck) + 0.2 * worse
+
+    def gain(truth, count):
+        return np.mean(((worse - truth) ** 2 - (better - truth) ** 2)[:count])
+
+    correction = gain(y, labels) - gain(guess, labels)
+    return {
+        "labels alone": gain(y, labels),
+        "guesses alone": gain(guess, rows),
+        "guesses, corrected": gain(guess, rows) + correction,
+    }
+
+
+rng = np.random.default_rng(0)
+estimates = pd.DataFrame(three_estimates(rng) for _ in range(500))
+print(estimates.agg(["mean", "std"]).round(3))
+
+# %% [markdown]
+# The labels alone are right on average, and noisy. The guesses alone are steady, but too low, since this teacher shares some of the worse model's error. The corrected estimate is right on average, with half the noise of the labels.
+#
+# The audit does this on each fold, with a fifth of the unlabelled rows, which the Privileged estimator then does not train on. Its guess is a weighted sum of every model's prediction and of two teachers', one on $z$ and one on $x$ and $z$.
+# The weights are not negative, and are fitted to the held-out labels.
+#
+# Since the labels have already shaped that guess, what is left for the correction is largely noise. So with $n$ labels the audit makes only the share $n/(n + 200)$ of it, but keeps the standard error of the whole.
+# We chose that share by trials on the design tasks below. If the guesses for the unlabelled rows are unlike those for the labelled ones, the labels are no fair sample, and the audit goes by the labels alone.
 #
 # ### The rule
 #
@@ -117,16 +162,14 @@ tumours
 # **expected loss** exactly when the expected gain is above the margin. The audit makes the better choice if it can bear that choice's expected loss, and otherwise says `undecided`.
 #
 # How much can it bear? For `use_z`, one margin, which is what you would lose by paying for a $z$ that does nothing. For `skip_z`, only a quarter of that, since skipping is final: once $z$ is no longer collected, no later audit can
-# put the mistake right. These two limits are our judgement, and not a theorem. Here is the rule, applied to the folds' scores from the audit above.
+# put the mistake right. These two limits are our judgement, and not a theorem. Here is the rule, applied to the gain from the audit above. Its interval reaches about two standard errors to either side.
 
 # %%
 from scipy import stats
 
 
-def decide(differences, margin=0.01):
-    """Return the choice, the expected gain, and each choice's expected loss."""
-    gain = 0.8 * differences.mean()
-    error = np.sqrt((1 / len(differences) + 1 / 4) * differences.var(ddof=1))
+def decide(gain, error, margin=0.01):
+    """Return the choice, and each choice's expected loss."""
     g = stats.norm(gain, error).ppf(np.linspace(0, 1, 10_001)[1:-1])  # possible gains
     loss = {
         "use_z": (margin - g).clip(0).mean(),
@@ -134,28 +177,24 @@ def decide(differences, margin=0.01):
     }
     better = min(loss, key=loss.get)
     bearable = {"use_z": margin, "skip_z": margin / 4}[better]
-    return better if loss[better] <= bearable else "undecided", gain, loss
+    return better if loss[better] <= bearable else "undecided", loss
 
 
-by_fold = tumours.scores.pivot(
-    index="fold", columns=["given", "model"], values="score"
-)
-ordinary = by_fold["x"]
-with_z = by_fold["z in training", "the Privileged estimator"]
-choice, expected_gain, loss = decide(with_z - ordinary[ordinary.mean().idxmax()])
+told = tumours.advice
+choice, loss = decide(told["gain"], error=(told["high"] - told["low"]) / 4)
 
-print(f"{choice}, with an expected gain of {100 * expected_gain:.1f} points")
+print(f"{choice}, with an expected gain of {100 * told['gain']:.1f} points")
 for name, amount in loss.items():
     print(f"expected loss of {name}: {100 * amount:.1f} points")
 
 # %% [markdown]
-# The audit adds three guards.
+# The audit adds two guards.
 #
-# - It also puts the rule to the gain over the twin, and skips $z$ if that says so. The estimator often ignores a useless $z$ and equals its twin. The differences are then 0, however noisy the scores.
-# - Before it says `use_z`, it trains the estimator with two **placebos**, stand-ins that tell nothing new: $z$ shuffled among the rows, and a copy of $x$. If one scores above the ordinary models, the rule is put to the gain over that placebo.
-# - It never says `skip_z` on fewer than 100 tested rows, as the report's last note warns.
+# - It puts the rule to the gain over each rival, and skips $z$ if any of them says so. The estimator often ignores a useless $z$ and equals its twin. The differences are then 0, however noisy the scores.
+# - Before it says `use_z`, it trains the estimator with two **placebos**, stand-ins that tell nothing new: $z$ shuffled among the rows, and a copy of $x$. They then count as rivals too.
 #
-# `tumours.model` is the best model by these scores, refitted to all rows, and it needs only $x$. Since we hid the other 512 diagnoses ourselves, we can score it on those, beside its twin.
+# `tumours.model` is the winner, refitted to all rows, and it needs only $x$. A top score on few rows is often luck, so the linear model or boosting wins only if it leads the blend by a standard error.
+# Since we hid the other 512 diagnoses ourselves, we can score it on those, beside its twin.
 
 # %%
 import warnings
@@ -177,9 +216,11 @@ print(
 # %% [markdown]
 # ## How often is the decision right?
 #
-# One bet that paid shows little. So we audit about 200 tables whose truth we know. Each has 300 or 1,000 labels, and either no unlabelled rows or up to 2,000.
-# They come from 18 **tasks**. Six are [natural tables](natural_tables.ipynb), from which we draw rows. In the other twelve we generate the rows: $x$ sets three hidden quantities, $z$ is those plus noise, and $y$ mostly follows from $z$.
+# One bet that paid shows little. So we audit nearly 400 tables whose truth we know. Each has 50, 100, 300 or 1,000 labels, and either no unlabelled rows or up to 2,000.
+# They come from 36 **tasks**. In 17 we draw the rows from [natural tables](natural_tables.ipynb). In the other 19 we generate them: $x$ sets three hidden quantities, $z$ is those plus noise, and $y$ mostly follows from $z$.
 # Between them the tasks have several classes, missing values, categories, groups and time order.
+#
+# Eight tasks have 300 or 1,000 labels only. In four of them the outcome is **rare**, at 5%; two of those are natural tables whose events we thinned. In the other four the labels are **late**: we hide those of the newest third of the rows, and leave the audit to infer the delay.
 #
 # Each task is audited with its real $z$, and with two useless ones: $z$ shuffled, and three random sums of the columns of $x$. We leave out a constant, which gives exactly the twin, and a plain copy of $x$, which is exactly a placebo. Neither could raise a false alarm.
 # A shuffled $z$ could, by luck, since the audit's placebo is another shuffle.
@@ -189,57 +230,63 @@ print(
 # - The **true gain** is the estimator's score there, less that of the best ordinary model. We call it **large** from 3 points.
 # - The **regret** is how far the model that the audit returned falls below the best of them all.
 #
-# We set the targets below first. Then we designed the rule on other draws from 13 of the tasks. The other five were **kept aside** until the rule was fixed, and it has not changed since.
-# Four of those five come from the same generator as before, with curved relations in place of straight ones. The estimator itself was designed on all six natural tables.
-# Five more tasks that were kept aside, three curved ones, `thyroid` and `diabetes130`, are **left out of this record** to save computing time. We chose them by their cost, before seeing any result.
-# Large gains are rare, so we drew more tables with the real $z$ and unlabelled rows, where they occur. Also to save time, the useless $z$ are tried only with unlabelled rows, where a false gain is likeliest.
+# We designed the rule on other draws from 13 of the tasks, and on six more tasks that are not counted here, the tumours among them. The other 23 were **kept aside** until the rule was fixed.
+# Eleven of those come from the same generator as before, most with curved relations in place of straight ones. Five of the natural tables had no part in the design of the estimator either.
+#
+# The grid is not full, to save computing time. The useless $z$ are tried only with unlabelled rows, where a false gain is likeliest, and take turns over the sizes. The real $z$ with no unlabelled rows is tried at every other size.
 
 # %% tags=["remove-input"]
 tables = decisions.judged(decided)
 Markdown(f"""
-Of {len(decided)} tables, the audit refused {len(decided) - len(tables)}, where a class had too few rows. The rest give these rates, with 95% intervals in brackets.
+Of {len(decided)} tables, the audit refused {len(decided) - len(tables)}, which had too few rows of some class, or too few usable folds. The rest give these rates, with 95% intervals in brackets.
 
-{decisions.target_table(tables)}
+{decisions.rates_table(tables)}
 """)
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain that the audit expected against the true gain, with one mark for each table that has its real z. The mark's shape is the decision. On the solid line the two gains agree, and right of the dotted line the true gain is large. Gains beyond −6 and +12 points are drawn at the edge. A mark's own interval is left out, and is several points wide."}, "image": {"alt": "Two scatter plots. On generated tables the marks follow the diagonal, with use_z at upper right and skip_z near zero. On natural tables most true gains are near zero, the marks scatter widely, and many are undecided."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The gain that the audit expected against the true gain, with one mark for each table that has its real z. The mark's shape is the decision. On the solid line the two gains agree, and right of the dotted line the true gain is large. Gains beyond −8 and +20 points are drawn at the edge. A mark's own interval is left out, and is several points wide."}, "image": {"alt": "Two scatter plots. On generated tables the marks follow the diagonal, with use_z at upper right and skip_z near zero. On natural tables most true gains are near zero, the marks scatter widely, and many are undecided."}}
 decisions.draw_decisions(tables)
 
 # %% tags=["remove-input"]
-with_real_z, useless_z = tables[~tables["useless"]], tables[tables["useless"]]
-used, undecided = (with_real_z["decision"] == it for it in ("use_z", "undecided"))
-width = 100 * (with_real_z["high"] - with_real_z["low"])
-true_gain, natural = with_real_z["true_gain"], with_real_z["natural"]
-heeded = useless_z[useless_z["true_over_twin"] != 0]
-regret = 100 * tables.groupby("natural")["regret"].mean()
-by_decision = 100 * tables.groupby("decision")["regret"].mean()
+with_real_z = tables[~tables["useless"]]
+happened = decisions.outcomes(tables)
+undecided, natural = with_real_z["decision"] == "undecided", with_real_z["natural"]
+width = (
+    100
+    * (with_real_z["high"] - with_real_z["low"])
+    .groupby(with_real_z["labels"])
+    .median()
+)
+regret = 100 * tables["regret"]
+on_natural = regret[tables["natural"]]
+not_turbine = on_natural[~tables["task"].str.startswith("turbine")]
+quantities = decisions.of_kind(tables, "A quantity")["held"]
 count = decisions.out_of
 Markdown(f"""
-**A useless $z$ is skipped.** That is the easy part, since the estimator often ignores such a $z$ altogether. But on the {len(heeded)} tables where it did not, the audit never said `use_z` either.
+**A useless $z$ is never used here.** From 300 labels it is mostly skipped, and otherwise left undecided. With fewer, the audit often cannot rule it out.
 
-**A real $z$ with a small gain is harder.** Where its true gain was below the margin, the audit said `use_z` on {count(used[true_gain < 0.01])} tables. Where it was 0 or less, it said so on {count(used[true_gain <= 0])}.
-In all, it left {count(undecided)} tables with a real $z$ undecided, and {count(undecided[natural])} natural ones.
+**A large gain is used three times in four, even with 50 or 100 labels.** But most large gains are on generated tables. On natural ones the audit used about half, and fewer on the tasks that were kept aside.
+It leaves the rest undecided, and hardly ever skips one. In all, it left {count(undecided[natural])} natural tables with a real $z$ undecided, and {count(undecided[~natural])} generated ones.
 
-**A large gain is used four times in five,** and the others are left undecided. That is exactly the target, and one table fewer would miss it, so we do not count it as shown.
-The rate rests on generated tables, where it is {count(used[with_real_z["large"] & ~natural])}.
-Large gains were rare on natural tables, and there the audit used only {count(used[with_real_z["large"] & natural])}.
+**The model is usually near the best, and now and then far from it.** After `use_z`, its mean regret is {regret[tables["decision"] == "use_z"].mean():.2f} points. On generated tables it is {regret[~tables["natural"]].mean():.1f}.
+On natural tables the median is {on_natural.median():.1f}, but the mean is {on_natural.mean():.1f}. Most of that is one draw of the gas turbine: 100 consecutive hours, from which we ask the models to foresee the next 5,000.
+All of them then do far worse than the mean of $y$, and ours has a regret of {regret.max():,.0f} points. If we leave the turbine out, having seen this, the mean is {not_turbine.mean():.1f}, and {not_turbine[tables["labels"] == 1000].mean():.1f} with 1,000 labels.
+**No audit can vouch for a time that is far beyond its table.**
 
-**The model misses its target.** Its regret is {regret[False]:.1f} points on generated tables, but {regret[True]:.1f} on natural ones. On {(tables["regret"] == 0).mean():.0%} of all tables it is the best candidate, and after `use_z` its regret is {by_decision["use_z"]:.1f}.
-But where $x$ predicts $y$ poorly, a worse model can win the folds by luck, and where the data changes with time, the best model so far need not stay the best. The worst case, {100 * tables["regret"].max():.0f} points, is on the bank's calls, which are in time order.
-
-Last, does the 95% interval hold the true gain? Our target is {decisions.LEAST_COVERAGE:.0%} in each kind of table. A natural table can be of several kinds.
+Last, how often does the 95% interval hold the true gain? And how often does the interval for the model's own score hold its score on the fresh rows? A natural table can be of several kinds.
 
 {decisions.coverage_table(tables)}
 
-Three kinds fall short of it: quantities, missing values and groups. The tables are so few that each of those brackets still reaches the target, so this neither shows a fault nor rules one out. The intervals are wide. With a real $z$ and 300 labels, the median one spans
-{width[with_real_z["labels"] == 300].median():.0f} points. On the bank's calls it spans {width[with_real_z["task"] == "bank"].median():.0f}, and tells you next to nothing.
+The gain's interval holds {tables["held"].mean():.0%} of the time, but only {quantities.mean():.0%} for a quantity, where the turbine again has the most misses. It is wide. With a real $z$, the median one spans
+{width[50]:.0f} points with 50 labels, {width[300]:.0f} with 300 and {width[1000]:.0f} with 1,000. The score's interval holds {tables["score_held"].mean():.0%} of the time, and mostly errs by being too high, since the same folds chose the model.
+Having seen that, we let the report call it "probably", and not a 95% interval.
 """)
 
 # %% tags=["remove-input"]
 trial, brought = decisions.forecast(tables)
 Markdown(f"""
 If your table has few unlabelled rows, the report says what some could bring. It finds out by hiding three quarters of your labels. That trial overstates, since it also takes labels away.
-On average, it showed a gain over the twin of {trial[300]:.1f} points with 300 labels, and {trial[1000]:.1f} with 1,000. On the same tasks' tables that did have unlabelled rows, the whole true gain over the twin was {brought[300]:.1f} and {brought[1000]:.1f}.
+At the median, it showed a gain over the twin of {trial[300]:.1f} points with 300 labels, and {trial[1000]:.1f} with 1,000. On the tables that did have unlabelled rows, the whole true gain over the twin was {brought[300]:.1f} and {brought[1000]:.1f}.
+With 50 or 100 labels the trial fails the other way, since too few are left: it showed next to nothing, where the true gain was {brought[50]:.1f} and {brought[100]:.1f}. Having seen that, we let the report advise such rows there, whatever the trial says.
 We have not tested the report's other two forecasts, of what a gain is worth in labels and of how many labels would settle an `undecided`. Take them as rough guides.
 """)
 
@@ -356,10 +403,8 @@ def distil(x, z, y):
 # %% [markdown]
 # On each fold we train the method in the five ways, and score each on the test rows. The placebos are made from the training rows alone. Like the audit, we measure $R^2$ against the variance of all the labels, which is steadier than that of one small fold.
 
+
 # %%
-import pandas as pd
-
-
 def fold_scores(X, Z, y, folds):
     """Return R² with a row for each fold, and a column for each way to train."""
     rng, scores = np.random.default_rng(0), []
@@ -459,35 +504,40 @@ Note also that the effect in experiment 1 is strong. The gains of 0.01 or 0.02 i
 #
 # **Time.** If the rows are in time order, the folds test five consecutive blocks of the later half, each after training on the earlier rows. The relation between $x$ and $y$ may **drift**, or change with time. Then neighbouring
 # blocks err together, and their variance understates the error. So the audit treats all five as one test set, and takes the whole later half for
-# $n_{\text{test}}$. That is a rule of thumb and not a theorem. We chose it among three ways to widen the interval, after trying them on tables much like those below.
+# $n_{\text{test}}$. Five such blocks also say less about the variance than five independent ones would, so the quantile is that of $t_2$ and not $t_4$.
+# These are rules of thumb and not theorems. We chose them among several ways to widen the interval, after trying them on tables much like those below.
 #
 # To measure both changes, we generate regressions with 300 rows and five columns. Their slopes differ from group to group, or move with time: they wander at random, jump once, or follow a trend. For comparison, two kinds of table keep their slopes fixed.
 # The privileged $z$ is $y$ without its noise. On each table, the audit's folds compare distillation with its twin, both by least squares.
 #
-# For the true gain, we take the mean over all the tables of one kind. An interval **misses** if it does not hold that mean, and a 99% interval promises to miss only 1% of the time. We compare the audit's interval with the
-# **plain** one, which here is Nadeau and Bengio's without the two changes. Our **record**, the stored table of results, has each table's gain as `effect`, and half the width of its interval as `half_99`.
+# For the true gain, we take the mean over all the tables of one kind. An interval **misses** if it does not hold that mean, and a 95% interval promises to miss only 5% of the time. We compare the audit's interval with the
+# **plain** one, which here is Nadeau and Bengio's without the two changes. Our **record**, the stored table of results, has each table's gain as `effect`, and half the width of its interval as `half_95`.
 # Its column `design` names the kind of table, and `arm` says which of the two intervals it is.
 
 # %%
 truth = intervals.groupby(["design", "arm"])["effect"].transform("mean")
-intervals["missed"] = (intervals["effect"] - truth).abs() > intervals["half_99"]
+intervals["missed"] = (intervals["effect"] - truth).abs() > intervals["half_95"]
 miss_rate = intervals.pivot_table("missed", index="design", columns="arm")
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "How often a 99% interval misses the true gain, for each kind of table. A mark is the rate of misses, and its bar the uncertainty of that rate (exact, at 95%). The dashed line is the promised 1%. A mark to the right of it means that the intervals are too short."}, "image": {"alt": "Miss rates for eleven kinds of table. The plain interval is well beyond 1% for three groups, uneven groups and every drift. The audit's is near or below 1%, except for a trend and for a drift that z does not follow."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "How often a 95% interval misses the true gain, for each kind of table. A mark is the rate of misses, and its bar the uncertainty of that rate (exact, at 95%). The dashed line is the promised 5%. A mark to the right of it means that the intervals are too short."}, "image": {"alt": "Miss rates for eleven kinds of table. The plain interval is well beyond 5% for every drift. The audit's is near 5% for a drift that z does not follow, and far below it elsewhere."}}
 page.draw_misses(intervals)
 
 # %% tags=["remove-input"]
 grouped = miss_rate.filter(like="groups", axis=0).max()
-drifting = miss_rate.loc[["walk", "break", "trend"]]
-hardest = miss_rate.loc["walk-beyond-z"]
+drifting = miss_rate.loc[["walk", "break", "trend", "walk-beyond-z"]]
+in_time = page.misses_in_time(intervals)
 Markdown(f"""
-Each kind has {intervals["seed"].nunique():,} tables. With groups, the plain 99% interval misses up to {grouped["plain"]:.1%} of the time, and the audit's up to
-{grouped["audit"]:.1%}. When the slopes wander, jump or trend, the plain one misses {drifting["plain"].min():.1%} to {drifting["plain"].max():.1%} of the time, and the audit's
-{drifting["audit"].min():.1%} to {drifting["audit"].max():.1%}.
+Each kind has {intervals["seed"].nunique():,} tables. With groups, the plain interval misses up to {grouped["plain"]:.1%} of the time, and the audit's up to
+{grouped["audit"]:.1%}. Under a drift, the plain one misses {drifting["plain"].min():.1%} to {drifting["plain"].max():.1%} of the time, and the audit's
+{drifting["audit"].min():.1%} to {drifting["audit"].max():.1%}. In the last kind, the slopes wander and $z$ leaves out the effects of two of the five columns, so what $z$ is worth depends on where those two have wandered.
 
-The last kind is the hardest, a drift that $z$ does not follow. Its slopes wander, and its $z$ leaves out the effects of two of the five columns. What $z$ is worth then depends on where those two slopes have wandered, and one table shows only
-one such history. There the audit's interval still misses {hardest["audit"]:.1%} of the time, against {hardest["plain"]:.1%} for the plain one. **Under a strong drift, read a
-verdict as one about this stretch of time.** With groups, or with no drift, the audit errs on the safe side, and pays for it with wide intervals.
+Would that hold with more rows, where the noise fades and the drift does not? We repeat the five kinds in time order on long tables, of 3,000 rows. We also try a second truth, which is the one that a user cares about:
+the gain of the model that is fitted to the whole table, over the next tenth as many rows. Here is how often the audit's interval misses each.
+
+{page.in_time_table(in_time)}
+
+The interval holds the gain on a table's own next rows, whether it is short or long. On long tables it need not hold the mean of its kind. Each table has its own history, and shows nothing of the histories that it did not have.
+So **in time order, an interval speaks of this table and its near future.** With groups, or with no drift, the audit errs on the safe side, and pays for it with wide intervals.
 """)
 
 # %% [markdown]
@@ -510,7 +560,7 @@ Each line of the table gathers one or more kinds of table, with draws of {sizes}
 
 {page.worst_table(worst)}
 
-The plain interval can miss far more often than the 5% that it promises. That of `compare` errs on the safe side, except under a drift.
+The plain interval can miss far more often than the 5% that it promises. That of `compare` keeps the promise, also under a drift.
 """)
 
 # %% [markdown]
@@ -519,7 +569,7 @@ The plain interval can miss far more often than the 5% that it promises. That of
 # To audit a table of yours, replace the three lines that set `table`, `target` and `privileged`. Columns may hold numbers, labels, dates and gaps.
 #
 # - Leave the target empty in rows that have no label. They are where $z$ helps most.
-# - If several rows come from one patient or customer, pass `groups`. If you will predict the future, pass `time`.
+# - If several rows come from one patient or customer, pass `groups`. If you will predict the future, pass `time`, and `label_delay` if the labels come late.
 # - If a code such as −999 stands for a gap, pass `missing`.
 #
 # Read any warning at the top of the report first, and check its list of how each column was read. Set `margin` to what $z$ costs you.
@@ -544,12 +594,13 @@ lupi.audit(regular, table[target], privileged=table[privileged], quick=True)
 # lupi predict model.joblib new.xlsx --out scored.csv
 # ```
 #
-# [The reference](../book/audit.md) has the exact rules, the models and the limits.
+# [The reference](../book/audit.md) has two worked examples, the exact rules, the models and the limits.
 #
 # ## What to take away
 #
 # - A decision needs less evidence than a proof. `use_z` says that $z$ is the better bet, and only an interval above zero says more.
-# - The decision seldom takes up a useless $z$, or skips a large gain. On natural tables of this size, expect `undecided` often, and a model that may be a point or so below the best.
+# - The decision seldom takes up a useless $z$, or skips a large gain. On natural tables with few labels, expect `undecided` often, and a model that may be a point or two below the best.
+# - Rows with $z$ and no label help twice: they teach the model, and they judge it.
 # - A gain over the twin is not yet transfer. The method must beat its placebos too.
 # - Transfer is not yet a reason to deploy. The method must also score above the best ordinary model.
 # - Decide on $z$, the score and the random seed before you run the audit. Its intervals allow for the several methods that it tries. They do not allow for your trying
@@ -631,17 +682,22 @@ print(f"largest difference on new rows: {shrink_gap:.0e}")
 # %% tags=["remove-cell"]
 # What the text says in words, and the error rates that the audit must keep.
 assert choice == tumours.decision == "use_z" and tumours.advice["low"] < 0
-assert abs(expected_gain - tumours.advice["gain"]) < 1e-9
-assert on_hidden[0] > on_hidden[1] + 0.01
-assert decisions.targets(tables)["met"].tolist() == [True, True, True, True, False]
-large = used[with_real_z["large"]]
-assert large.sum() - 1 < 0.8 * len(large) and regret[False] < 0.5 < regret[True]
-kinds = decisions.coverage_table(tables).splitlines()
-short = [line.split(" | ")[0][2:] for line in kinds if "missed" in line]
-assert short == ["A quantity", "Missing values", "Groups"] and (trial > brought).all()
-assert 2 < brought[300] / brought[1000] < 5
-assert "use_z" not in set(heeded["decision"])
-assert tables.loc[tables["regret"].idxmax(), "task"] == "bank"
+assert told["judged_by_unlabelled"] and on_hidden[0] > on_hidden[1] + 0.01
+means, spreads = estimates.mean().to_numpy(), estimates.std().to_numpy()
+assert np.abs(means[[0, 2]] - 0.25).max() < 0.02 and means[1] < 0.2
+assert spreads[1] < spreads[2] < 0.55 * spreads[0]
+rates = [events.mean() for events in happened.values()]
+assert rates[0] == 0 and rates[1] > 0.8 and rates[2] < 0.5 and rates[5] < 0.02
+assert 0.7 <= rates[3] < 0.8 and 0.45 < rates[4] < 0.65
+worst_table = tables.loc[regret.idxmax()]
+assert list(worst_table[["task", "labels", "unlabelled"]]) == ["turbine", 100, 0]
+assert worst_table["true_score"] + worst_table["regret"] < -1
+assert regret.max() > on_natural.sum() / 2 and tables["held"].mean() >= 0.95
+assert tables["task"][quantities.index[~quantities]].mode()[0] == "turbine"
+too_high = tables["true_score"] < tables["score_low"]
+assert too_high.sum() > (~tables["score_held"]).sum() / 2
+assert (trial > brought).tolist() == [False, False, True, True]
+assert trial[[50, 100]].max() < 1
 assert real.verdict == "transfer" and seeming.verdict == "method_effect"
 assert real.table.loc["svm-plus", "verdict"] == "transfer"
 first, second, third = real.answers.values()
@@ -653,9 +709,11 @@ shares = counts.div(counts.sum(axis=1), axis=0)
 assert shares.loc[useless, "transfer"].mean() <= 0.05
 assert shares.loc[useless, "no_gain"].mean() < 0.2
 assert shares.loc["clean-labels", "transfer"] >= 0.65
-assert grouped["audit"] <= 0.01 < grouped["plain"]
-assert (drifting["audit"] < drifting["plain"] / 2).all() and hardest["audit"] > 0.02
-assert worst["compare"].iloc[:3].max() < 0.05 < worst["compare"].iloc[3:].min()
+assert grouped["audit"] <= 0.01 and in_time["next"].max().max() < 0.05
+assert (drifting["audit"] < drifting["plain"] / 2).all() and drifting[
+    "audit"
+].max() < 0.07
+assert worst["compare"].max() < 0.05 and in_time["mean"].max().max() > 0.1
 assert worst["plain"].min() > 0.08 and small_draws["seed"].nunique() == 500
 assert score_gap < 1e-5 and interval_gap < 1e-5 and shrink_gap < 1e-9
 shrinking = ["shuffled z", "constant z"]

@@ -177,6 +177,7 @@ def test_a_table_with_no_unlabelled_rows_hears_what_some_could_bring(paying):
     assert told["gain_from_unlabelled"]["mean"] > 0.03 > told["gain"]
     assert "add some 1,200 rows" in told["next_step"]
     assert paying.advice["gain_from_unlabelled"] is None
+    assert "add many rows" in audited(*world(60, 60, columns=3)).advice["next_step"]
 
 
 @pytest.mark.usefixtures("few_trees")

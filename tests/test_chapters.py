@@ -174,7 +174,7 @@ def test_the_readme_gives_the_audits_rates():
     used, real, large = tables["decision"] == "use_z", ~tables["useless"], tables["large"]
     for phrase, among in {
         "a useless z {} times in {}.": ~real,
-        "or more {} times in {},": real & large,
+        "or more {} times in {}.": large & (tables["labels"] <= 100),
         "on natural tables {} times in {},": real & large & tables["natural"],
         "it used {} of the {} real z": real & (tables["true_gain"] < 0.01),
     }.items():

@@ -10,12 +10,13 @@ from lupi.auditing.names import GIVEN, label
 from lupi.auditing.outlook import KEPT, MAX_WORTH, Outlook, lacks_unlabelled, rounded
 from lupi.auditing.problem import Problem
 from lupi.auditing.rule import SKIP, UNDECIDED, USE
-from lupi.evaluation.evidence import typeset
+from lupi.evaluation.evidence import Interval, typeset
 from lupi.evaluation.gains import digits
 from lupi.evaluation.metrics import variance_of
 from lupi.evaluation.placebos import NONE, Arm
 
 HEADLINE_LETTERS = 60  # for the names of z's columns
+MIN_LABELS_FOR_TRIAL = 300  # with fewer, hiding most of them leaves too few to learn from
 
 
 def advice(
@@ -119,14 +120,9 @@ def _step(problem: Problem, decision: Decision, outlook: Outlook, model: Arm) ->
         )
     keep = ", and keep recording these columns for training only" * (choice == USE)
     use = f"Use the audit's model{keep}"
-    if trial and trial.mean > decision.rule.margin:
-        more = rounded((1 / KEPT - 1) * len(problem.labelled))
-        return (
-            f"{use}. {'To gain more' if choice == USE else 'Before you drop these columns'}, add "
-            f"some {more:,} rows that have them and no label, and audit again. In a trial with "
-            f"{1 - KEPT:.0%} of your labels hidden, such rows gave a gain of "
-            f"{trial:+{digits(decision.rule.margin)}}; expect a part of that."
-        )
+    if trial and (seen := _for_unlabelled(trial, len(problem.labelled), decision.rule.margin)):
+        why = "To gain more from" if choice == USE else "Before you drop"
+        return f"{use}. {why} these columns, {seen}"
     asked = lacks_unlabelled(problem) and not decision.is_first_look
     little = " Rows that have these columns and no label would probably bring little." * asked
     if choice != UNDECIDED:
@@ -139,3 +135,15 @@ def _step(problem: Problem, decision: Decision, outlook: Outlook, model: Arm) ->
         f"Collect about {outlook.labels_to_settle:,} more labelled rows{new}, with these columns, "
         f"and audit again. Until then, the audit's model is the best guess.{little}"
     )
+
+
+def _for_unlabelled(trial: Interval, labels: int, margin: float) -> str:
+    """Advise rows with no label, unless the trial speaks against them."""
+    rows = "rows that have them and no label, and audit again."
+    if labels < MIN_LABELS_FOR_TRIAL:
+        return f"add many {rows} With so few labels, such rows are what most often makes z pay."
+    return (
+        f"add some {rounded((1 / KEPT - 1) * labels):,} {rows} In a trial with {1 - KEPT:.0%} of "
+        f"your labels hidden, such rows gave a gain of {trial:+{digits(margin)}}; expect a part of "
+        "that."
+    ) * (trial.mean > margin)

@@ -13,11 +13,13 @@ from lupi.grouping import sums_by
 from lupi.seeds import stream
 
 # Some rows are each compared with all others. That takes at most this many comparisons of cells.
-PROBES, MAX_COMPARISONS = (20, 200), 2e8
+PROBES, MAX_COMPARISONS, MAX_COLUMNS = (20, 200), 2e8, 20
 # Columns name a case if at least this share of the rows repeats another in all of them, and
 # shuffling each column leaves at most this share of those repeats.
 MIN_REPEATED, MAX_BY_CHANCE = 0.1, 0.25
-MIN_CASES, MAX_ROWS_OF_ID, USUALLY, MAX_ROUGHNESS = 20, 20, 0.9, 0.1
+MIN_CASES, MAX_ROWS_OF_ID, USUALLY = 20, 20, 0.9
+# The squared steps of a smooth column, over those that it would take in a random order.
+MAX_ROUGHNESS = 0.1
 # The correlation of two rows' targets within a case. A lone column of numbers needs more of it.
 MIN_LIKENESS, MIN_LIKENESS_BY_NUMBER = 0.15, 0.5
 
@@ -84,12 +86,12 @@ def _shared(ranks: pd.DataFrame, rng: np.random.Generator) -> list[str]:
     best = sorted(matches, key=lambda match: -match[0])[: len(matches) // 3]
     is_shared = np.mean([is_equal for _, is_equal in best], axis=0) >= USUALLY
     order = np.argsort(-rarity.mean(axis=1), kind="stable")
-    return [ranks.columns[at] for at in order if is_shared[at]]
+    return [ranks.columns[at] for at in order if is_shared[at]][:MAX_COLUMNS]
 
 
 def _enough(ranks: pd.DataFrame, rng: np.random.Generator) -> list[str]:
     """Return the first columns that tell the cases apart. A later one might split a case."""
-    shuffled = ranks.apply(rng.permutation) if ranks.shape[1] else ranks
+    shuffled = ranks.apply(rng.permutation)
     for count in range(2, ranks.shape[1] + 1):
         found, by_chance = (_pairs(table.iloc[:, :count]) for table in (ranks, shuffled))
         if by_chance <= MAX_BY_CHANCE * found:

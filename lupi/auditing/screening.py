@@ -41,7 +41,7 @@ def screen(given: pd.DataFrame, read: pd.DataFrame, role: str, target: Target) -
             dropped[name] = "is empty in every labelled row" if column.count() else "is empty"
         elif why := leaks.why_identifier(read[name]):
             dropped[name] = why
-        elif ID_NAME.search(str(name)):
+        elif ID_NAME.search(str(name)) and column.dtype == "category":
             notes.append(
                 f"Column {quoted(name)} is named like an id, and takes part as labels. If new rows "
                 "will have new ids, give it as the groups, or leave it out."

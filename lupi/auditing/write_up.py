@@ -22,8 +22,10 @@ def counts(setup: dict[str, Any]) -> str:
     return f"{text} and {setup['unlabelled_rows']:,} unlabelled"
 
 
-def score(result: dict[str, Any]) -> str:
-    found = _with_interval(result["model_report"], "score", digits(result["setup"]["margin"]))
+def score(result: dict[str, Any], called: str = "probably") -> str:
+    """The folds also chose the model, so this interval holds less often than it is built to."""
+    spec = digits(result["setup"]["margin"])
+    found = _with_interval(result["model_report"], "score", spec, called)
     return f"{result['setup']['metric']} {found}"
 
 
@@ -33,7 +35,7 @@ def methods(result: dict[str, Any]) -> str:
     folds = f"{setup['folds']} cross-validation folds"
     if setup["in_time"]:
         folds = f"{setup['folds']} folds in time order, each trained on earlier rows only"
-    gain = _with_interval(advice, "gain", f"+{digits(setup['margin'])}")
+    gain = _with_interval(advice, "gain", f"+{digits(setup['margin'])}", "95% interval")
     model = setup["model"].replace("your model", "our own model")
     sentences = [
         f"We used lupi {setup['version']} (seed {setup['seed']}) to ask whether "
@@ -53,12 +55,13 @@ def methods(result: dict[str, Any]) -> str:
         "prediction-powered inference)." * advice["judged_by_unlabelled"],
         "Intervals use Nadeau and Bengio's correction for overlapping folds.",
         f"The gain over the best rival was {gain}, against a margin of {setup['margin']:g}.",
-        f"The final model, {model}, was refitted to all rows. It scored {score(result)} "
-        "on the folds, which also chose it. The audit made no external validation.",
+        f"The final model, {model}, was refitted to all rows. It scored "
+        f"{score(result, 'nominal 95% interval')} on the folds, which also chose it, so that is "
+        "somewhat optimistic. The audit made no external validation.",
     ]
     return " ".join(filter(None, sentences))
 
 
-def _with_interval(values: dict[str, float], name: str, spec: str) -> str:
+def _with_interval(values: dict[str, float], name: str, spec: str, called: str) -> str:
     mean, low, high = (typeset(values[key], spec) for key in (name, "low", "high"))
-    return f"{mean} (95% interval {low} to {high})"
+    return f"{mean} ({called} {low} to {high})"

@@ -291,6 +291,7 @@ ARMS: dict[str, Arms] = {
         "shuffled-z": Arm("the decision", SHUFFLED),
         "z-from-x": Arm("the decision, on random sums of x", COPY_OF_X),
     },
-    "audit-coverage": _given(REAL, audit="the audit's interval", plain="Nadeau and Bengio's"),
+    "audit-coverage": _given(REAL, audit="the audit's interval", plain="Nadeau and Bengio's")
+    | {"audit, long table": Arm("the audit's interval, on ten times the rows", REAL)},
     "compare-coverage": _given(REAL, compare="the interval of compare", plain="Student's t"),
 }

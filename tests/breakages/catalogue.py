@@ -210,9 +210,11 @@ GUARDS: dict[Guard, list[str]] = {
         "ignore-that-folds-overlap",
         "leak-z-to-shuffled",
         "leak-z-to-copy-of-x",
+        "trust-the-guesses",
         "lower-the-audits-auc",
     ],
     Recheck("audit-coverage"): [
+        "ignore-the-drift",
         "count-folds-and-not-groups",
         "count-a-split-twice",
         "ignore-that-folds-overlap",

@@ -1,8 +1,9 @@
 """Broken metrics and evidence."""
 
 from typing import Any
+from unittest import mock
 
-from lupi.auditing import folds
+from lupi.auditing import folds, judging
 from lupi.datasets import corrupted
 from lupi.evaluation import evidence, metrics, splits
 from lupi.replication.studies import (
@@ -29,6 +30,11 @@ def _low_column(scores: Any, column: str) -> Breakage:
         return row | {column: 0.95 * row[column]}
 
     return function(scores, broken)
+
+
+def _uncorrected(sound: Any, *arguments: Any) -> Any:
+    with mock.patch.object(judging, "HALF_TRUSTED_AT", 1e9):
+        return sound(*arguments)
 
 
 METRICS: dict[str, Breakage] = {
@@ -58,11 +64,13 @@ METRICS: dict[str, Breakage] = {
         folds.outer_folds, lambda _, *given: (folds.drawn_folds(*given), [])
     ),
     "ignore-that-folds-overlap": function(
-        evidence.interval,
-        lambda sound, gains, level=0.95, overlap=evidence.INDEPENDENT: sound(
-            gains, level, overlap._replace(test_share=0)
-        ),
+        evidence.standard_error,
+        lambda sound, gains, overlap: sound(gains, overlap._replace(test_share=0)),
     ),
+    "ignore-the-drift": function(
+        splits.overlap, lambda sound, *given: sound(*given)._replace(is_in_time=False)
+    ),
+    "trust-the-guesses": function(judging.judged, _uncorrected),
     "drop-bonferroni": function(evidence.bonferroni, lambda sound, _: sound(1)),
     "narrow-the-interval": function(
         evidence.interval, lambda sound, values, *_: sound(values, 0.9)

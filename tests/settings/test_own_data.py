@@ -87,7 +87,7 @@ def test_a_useless_z_lowers_the_gain(name):
 
 @pytest.mark.parametrize("name", ["audit-coverage", "compare-coverage"])
 def test_rows_is_the_length_of_the_table(name, monkeypatch):
-    draw, drawn = dependent.draw, []
-    monkeypatch.setattr(dependent, "draw", lambda *given: drawn.append(draw(*given)) or drawn[-1])
+    draw, drawn = dependent.with_future, []
+    monkeypatch.setattr(dependent, "with_future", lambda *a: drawn.append(draw(*a)) or drawn[-1])
     table(name, designs=["walk"], rows=450)
-    assert [len(rows.y) for rows in drawn] == [450]
+    assert len(drawn[0].train.y) == 450

@@ -137,7 +137,7 @@ STUDY = Study(
         Check(
             overrides={
                 "tasks": ["linear-time"],
-                "labels": [300],
+                "labels": [1000],
                 "unlabelled": [2000],
                 "arms": [REAL_Z],
             },

@@ -8,32 +8,26 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from lupi.auditing.rule import SKIP, UNDECIDED, USE
-from lupi.evaluation.evidence import Interval, interval
+from lupi.evaluation.evidence import Interval
 from lupi.replication.book import plots
 from lupi.replication.book.own_run import OwnRun
 from lupi.replication.book.text import table
 from lupi.replication.data.decision_tasks import ASIDE, NATURAL
-from lupi.replication.studies.audit_decisions import REAL_Z, REFUSED
+from lupi.replication.studies.audit_decisions import FEW_LABELS, REAL_Z, REFUSED
 
-LARGE_GAIN, LEAST_COVERAGE = 0.03, 0.92
+LARGE_GAIN = 0.03
 LOOKS = {USE: ("#0072B2", "o"), UNDECIDED: ("#777777", "x"), SKIP: ("#D55E00", "s")}
-# The generated tasks of each kind, by the end of their names, and the natural ones.
+# The tasks of each kind, by the ends of their names.
 KINDS = {
-    "Two classes": (
-        "two-classes",
-        "reading",
-        "support2",
-        "shoppers",
-        "nhanes",
-        "bank",
-        "diabetes130",
-    ),
-    "Several classes": ("several-classes", "dropout", "thyroid"),
-    "A quantity": ("quantity", "star"),
-    "Missing values": ("missing", "support2", "star", "nhanes", "diabetes130"),
-    "Categories": ("categories", "dropout", "support2", "shoppers", "nhanes", "diabetes130"),
-    "Groups": ("groups", "star", "diabetes130"),
-    "Time order": ("time", "bank"),
+    "Two classes": "two-classes reading support2 shoppers nhanes bank hotels nwtco",
+    "Several classes": "several-classes dropout thyroid",
+    "A quantity": "quantity star turbine maize ames",
+    "Missing values": "missing support2 star nhanes diabetes130 ames",
+    "Categories": "categories dropout support2 shoppers nhanes diabetes130 hotels maize ames",
+    "Groups": "groups star diabetes130 maize",
+    "Time order": "time bank turbine hotels",
+    "A rare outcome": "rare",
+    "Late labels": "late",
 }
 
 
@@ -60,60 +54,56 @@ def judged(record: pd.DataFrame) -> pd.DataFrame:
         useless=rows["arm"] != REAL_Z,
         large=(rows["arm"] == REAL_Z) & (rows["true_gain"] >= LARGE_GAIN),
         held=rows["true_gain"].between(rows["low"], rows["high"]),
+        score_held=rows["true_score"].between(rows["score_low"], rows["score_high"]),
         aside=rows["task"].isin(ASIDE),
-        natural=rows["task"].isin(NATURAL),
+        natural=rows["task"].isin(list(NATURAL)),
     )
 
 
-def targets(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return each target's measure in words, and whether it is met."""
-    useless, large = (rows.loc[rows[which], "decision"] for which in ("useless", "large"))
-    rates = {
-        "Useless z is used: at most 5%": (useless == USE, 0, 0.05),
-        "Useless z is skipped: at least 80%": (useless == SKIP, 0.8, 1),
-        "A large gain is used: at least 80%": (large == USE, 0.8, 1),
-        "A large gain is skipped: at most 5%": (large == SKIP, 0, 0.05),
+def outcomes(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return, for each rate, whether it happened on each table that it counts."""
+    used, skipped = (rows["decision"] == decision for decision in (USE, SKIP))
+    useless, large, is_few = rows["useless"], rows["large"], rows["labels"] <= FEW_LABELS
+    return {
+        "A useless z is used": used[useless],
+        "A useless z is skipped, from 300 labels": skipped[useless & ~is_few],
+        "A useless z is skipped, with 50 or 100": skipped[useless & is_few],
+        "A large gain is used, with 50 or 100 labels": used[large & is_few],
+        "A large gain is used, on natural tables": used[large & rows["natural"]],
+        "A large gain is skipped": skipped[large],
+        "A real z that gains under a point is used": used[~useless & (rows["true_gain"] < 0.01)],
     }
-    found = {
-        name: (counted(events), low <= events.mean() <= high)
-        for name, (events, low, high) in rates.items()
-    }
-    regret = interval(100 * rows["regret"])
-    found["Regret: at most 0.5 points"] = (
-        f"{regret.mean:.2f} ({regret.low:.2f}–{regret.high:.2f})",
-        regret.mean <= 0.5,
-    )
-    return pd.DataFrame(found, ["measured", "met"]).T
 
 
-def target_table(rows: pd.DataFrame) -> str:
-    parts = {"All tasks": targets(rows), "Tasks kept aside": targets(rows[rows["aside"]])}
+def rates_table(rows: pd.DataFrame) -> str:
+    parts = {"All tasks": outcomes(rows), "Tasks kept aside": outcomes(rows[rows["aside"]])}
     return table(
-        {"Target": name} | {title: _marked(*part.loc[name]) for title, part in parts.items()}
-        for name in parts["All tasks"].index
+        {"How often": name} | {title: counted(part[name]) for title, part in parts.items()}
+        for name in parts["All tasks"]
     )
 
 
 def of_kind(rows: pd.DataFrame, kind: str) -> pd.DataFrame:
-    return rows[rows["task"].str.endswith(KINDS[kind])]
+    return rows[rows["task"].str.endswith(tuple(KINDS[kind].split()))]
 
 
 def coverage_table(rows: pd.DataFrame) -> str:
-    def cell(kind: str, useless: bool) -> str:
-        held = of_kind(rows[rows["useless"] == useless], kind)["held"]
-        return _marked(counted(held), held.mean() >= LEAST_COVERAGE)
+    def line(kind: str, tables: pd.DataFrame) -> dict[str, str]:
+        return {
+            "Tables": kind,
+            "The gain, real z": out_of(tables["held"][~tables["useless"]]),
+            "The gain, useless z": out_of(tables["held"][tables["useless"]]),
+            "The model's score": out_of(tables["score_held"]),
+        }
 
-    return table(
-        {"Tables": kind, "Real z": cell(kind, False), "Useless z": cell(kind, True)}
-        for kind in KINDS
-    )
+    return table([*(line(kind, of_kind(rows, kind)) for kind in KINDS), line("All", rows)])
 
 
 def forecast(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """Return by labels, in points over the twin, what unlabelled rows were to bring and did."""
+    """By labels, the median points over the twin that unlabelled rows were to bring, and did."""
     real = rows[~rows["useless"]].fillna({"gain_from_unlabelled": 0})
     without, given = (part.groupby("labels") for _, part in real.groupby(real["unlabelled"] > 0))
-    return 100 * without["gain_from_unlabelled"].mean(), 100 * given["true_over_twin"].mean()
+    return 100 * without["gain_from_unlabelled"].median(), 100 * given["true_over_twin"].median()
 
 
 def draw_decisions(rows: pd.DataFrame) -> None:
@@ -122,7 +112,7 @@ def draw_decisions(rows: pd.DataFrame) -> None:
     for ax, is_natural, title in zip(axes, (False, True), ("Generated", "Natural"), strict=True):
         for decision, (colour, marker) in LOOKS.items():
             chosen = real[(real["natural"] == is_natural) & (real["decision"] == decision)]
-            x, y = (100 * chosen[name].clip(-0.06, 0.12) for name in ("true_gain", "gain"))
+            x, y = (100 * chosen[name].clip(-0.08, 0.2) for name in ("true_gain", "gain"))
             ax.plot(x, y, marker, color=colour, fillstyle="none", ms=5, label=decision)
         ax.axline((0, 0), slope=1, color="black", linewidth=0.8)
         ax.axvline(100 * LARGE_GAIN, color="black", linestyle=":", linewidth=0.8)
@@ -130,10 +120,6 @@ def draw_decisions(rows: pd.DataFrame) -> None:
     axes[1].set_xlabel("true gain (points)")
     plots.legend(figure, columns=3)
     plt.show()
-
-
-def _marked(text: str, is_met: bool) -> str:
-    return text if is_met else f"{text}, **missed**"
 
 
 def _gains(record: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from lupi.replication.book import plots
 from lupi.replication.book.own_run import OwnRun
 from lupi.replication.book.pages.decisions import OWN_RUN, share
 from lupi.replication.book.text import table
+from lupi.replication.studies.audit_coverage import LONG
 
 CASES = {
     "noise": "z is noise",
@@ -69,6 +70,7 @@ def evidence(results: pd.DataFrame) -> pd.DataFrame:
 
 def misses(results: pd.DataFrame) -> pd.DataFrame:
     """Mark each interval that does not hold the mean gain of all tables of its kind."""
+    results = results[results["arm"] != LONG]
     kind = results["design"].map(DESIGNS | {"large": "many independent rows"})
     if "n" in results:
         kind += ", " + results["n"].astype(str) + " labels"
@@ -171,11 +173,34 @@ def draw_misses(intervals: pd.DataFrame) -> None:
         means, lows, highs = 100 * np.array([(r.mean, r.low, r.high) for r in rates]).T
         heights, errors = np.arange(len(rates)) + shift, [means - lows, highs - means]
         ax.errorbar(means, heights, xerr=errors, label=label, color=colour, fmt=marker)
-    ax.axvline(1, color="black", linestyle="--", linewidth=1)
+    ax.axvline(5, color="black", linestyle="--", linewidth=1)
     ax.set_yticks(range(len(DESIGNS)), DESIGNS.values())
     ax.set(xlabel="intervals that miss (%)", ylim=(len(DESIGNS) - 0.5, -0.5))
     plots.legend(figure, columns=2)
     plt.show()
+
+
+def misses_in_time(intervals: pd.DataFrame) -> pd.DataFrame:
+    """Return how often the audit misses each of two truths, on short and on long tables."""
+    rows = intervals[intervals["arm"] != "plain"].dropna(subset="next_gain")
+    by_kind = rows.groupby(["design", "arm"])["effect"].transform("mean")
+    truths = {"mean": by_kind, "next": rows["next_gain"]}
+    missed = {name: (rows["effect"] - t).abs() > rows["half_95"] for name, t in truths.items()}
+    return rows.assign(**missed).pivot_table(list(truths), "design", "arm")
+
+
+def in_time_table(rates: pd.DataFrame) -> str:
+    truths = {"mean": "Its kind's mean", "next": "Its next rows"}
+    return table(
+        {"Tables": DESIGNS[design]}
+        | {
+            f"{title}, {length}": f"{rates[truth][arm][design]:.1%}"
+            for truth, title in truths.items()
+            for arm, length in {"audit": "short", LONG: "long"}.items()
+        }
+        for design in DESIGNS
+        if design in rates.index
+    )
 
 
 def worst_misses(small_draws: pd.DataFrame) -> pd.DataFrame:
