@@ -135,12 +135,7 @@ STUDY = Study(
     batch_cells=1,
     checks=[
         Check(
-            overrides={
-                "tasks": ["linear-time"],
-                "labels": [1000],
-                "unlabelled": [2000],
-                "arms": [REAL_Z],
-            },
+            overrides={"tasks": ["linear-time"], "labels": [300, 1000], "unlabelled": [2000]},
             keys=("task", "labels", "unlabelled", "arm", "seed"),
             columns=("decision", *FIGURES),
             scales=dict.fromkeys(FIGURES, 0.1),
