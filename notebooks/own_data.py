@@ -109,13 +109,13 @@ tumours
 # ### Let the unlabelled rows judge
 #
 # With 57 labels, the difference between two scores is mostly luck. But 512 more rows have $z$, and $z$ says much about their labels. So a **teacher**, a model that may see $z$, can guess those labels, and we can score both models against the guesses.
-# That has little noise, but it inherits the teacher's errors. The labelled rows measure those, since there we can score against both the guess and the truth. With $D$ for the gain of one model over the other,
+# That has little noise, but it inherits the teacher's errors. The labelled rows measure those, since there we can score against both the guess and the truth. Write $D(y)$ for the gain of one model over the other against the labels, and $D(t)$ for that against the teacher's guesses. A subscript says whether it is on all rows or on the labelled ones. The estimate is
 #
 # $$
-# \hat g = D(\text{guesses, all rows}) + \underbrace{D(\text{labels, labelled rows}) - D(\text{guesses, labelled rows})}_{\text{correction}} .
+# \hat g = D_\text{all}(t) + \underbrace{D_\text{lab}(y) - D_\text{lab}(t)}_{\text{correction}} .
 # $$
 #
-# This is **prediction-powered inference** (Angelopoulos et al., 2023). Below, two fixed models differ in squared error by exactly 0.25, and the teacher is too timid. We estimate that gain from 50 labels and 2,000 other rows, 500 times over.
+# This is **prediction-powered inference** (Angelopoulos et al., 2023). Below, two fixed models differ in squared error by exactly 0.25, and the teacher is imperfect. We estimate that gain from 50 labels and 2,000 other rows, 500 times over.
 
 # %%
 import pandas as pd
@@ -140,7 +140,7 @@ def three_estimates(rng, labels=50, rows=2050):
 
 rng = np.random.default_rng(0)
 estimates = pd.DataFrame(three_estimates(rng) for _ in range(500))
-print(estimates.agg(["mean", "std"]).round(3))
+print(estimates.agg(["mean", "std"]).T.round(3))
 
 # %% [markdown]
 # The labels alone are right on average, and noisy. The guesses alone are steady, but too low, since this teacher shares some of the worse model's error. The corrected estimate is right on average, with half the noise of the labels.

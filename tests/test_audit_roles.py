@@ -278,3 +278,24 @@ def test_with_groups_the_report_counts_them_and_the_events():
     result = lupi.audit(x, y, z, groups=patient, quick=True, cv=3, n_jobs=1)
     ill = f"({y.sum()} rows in {len(set(patient[y]))} groups are 'True')"
     assert f"{len(y)} labelled rows in 60 groups {ill}" in " ".join(str(result).split())
+
+
+def test_a_pipelines_new_category_is_noted_and_is_no_gap(tmp_path, capsys):
+    x = X.assign(ward=pd.Categorical(np.resize([1, 2, None], 200)))
+    y = Y + 9 * x["ward"].isna()
+    columns = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["ward"]))
+
+    def prefers_it(model, x, y):
+        return model.score(x, y) + hasattr(model, "steps")
+
+    pipeline = make_pipeline(columns, LinearRegression())
+    result = lupi.audit(x, y, Z, model=pipeline, encode=False, metric=prefers_it, **QUICK)
+    joblib.dump(result.model, tmp_path / "m")
+    (tmp_path / "t.csv").write_text("dose,age,ward\n0,0,1\n0,0,\n")
+    assert main(["predict", str(tmp_path / "m"), str(tmp_path / "t.csv")]) == 0
+    written = [float(line.split(",")[-1]) for line in capsys.readouterr().out.splitlines()[1:]]
+    assert written == pytest.approx(pipeline.fit(x, y).predict(x.iloc[[0, 2]]))
+    (tmp_path / "t.csv").write_text("dose,age,ward\n0,0,North\n")
+    assert main(["predict", str(tmp_path / "m"), str(tmp_path / "t.csv")]) == 0
+    out, said = capsys.readouterr()
+    assert "'North'" in said and float(out.split(",")[-1]) < written[1] - 3

@@ -104,7 +104,10 @@ def _typed(model: Any, given: pd.DataFrame, source: Source) -> pd.DataFrame:
     for name in model.template.columns if isinstance(model, Deployed) else ():
         if (dtype := model.template[name].dtype) == "category":
             labels = {spelled(label).strip(): label for label in dtype.categories}
-            rows[name] = rows[name].map(lambda c: spelled(c).strip()).map(labels).astype(dtype)
+            found = rows[name].map(lambda c: spelled(c).strip()).map(labels).astype(object)
+            found = found.where(found.notna(), rows[name])  # a new label is no gap
+            every = dict.fromkeys([*dtype.categories, *found.dropna()])
+            rows[name] = pd.Categorical(found, list(every), dtype.ordered)
         elif dtype.kind in "biu" and not (rows[name] % 1 != 0).any():
             rows[name] = rows[name].astype(dtype if dtype.kind == "b" else int)
         elif dtype.kind == "f":
