@@ -305,7 +305,7 @@ We have not tested the report's other two forecasts, of what a gain is worth in 
 #
 # Times are medians of three runs on two cores of an AMD EPYC. Memory is the peak over all processes, with shared pages counted once. The generated table has 1,000 rows of 20 columns. Its default audit fits over 30 models to each fold.
 # [Heart Disease](real_data.ipynb) has 253,680 rows. Its audits are so quick only because they stop after [a first look](../book/audit.md#the-decision) at a part of the labels, where $z$ shows no gain.
-# Neither table has unlabelled rows, and on neither does $z$ pay. An audit takes several times as long if it goes on to the teachers, the placebos or all the labels of a large table.
+# Neither table has unlabelled rows, and on neither does $z$ pay. An audit takes longer if it goes on to the teachers, the placebos or all the labels of a large table.
 
 # %% [markdown]
 # ## The verdict on five methods
@@ -599,7 +599,7 @@ lupi.audit(regular, table[target], privileged=table[privileged], quick=True)
 # ## What to take away
 #
 # - A decision needs less evidence than a proof. `use_z` says that $z$ is the better bet, and only an interval above zero says more.
-# - The decision seldom takes up a useless $z$, or skips a large gain. On natural tables with few labels, expect `undecided` often, and a model that may be a point or two below the best.
+# - The decision seldom takes up a useless $z$, or skips a large gain. On natural tables with few labels, expect `undecided` often, and a model that may be a point or two below the best, or far below it on a time well beyond the table's.
 # - Rows with $z$ and no label help twice: they teach the model, and they judge it.
 # - A gain over the twin is not yet transfer. The method must beat its placebos too.
 # - Transfer is not yet a reason to deploy. The method must also score above the best ordinary model.
