@@ -5,8 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from lupi.replication.book.execute import execute
-from lupi.replication.book.manuscript import chapters
+from lupi_book.contents import scripts
+from lupi_book.site.execute import execute
 
 
 def seconds(script: Path, mode: str) -> float:
@@ -18,7 +18,7 @@ def seconds(script: Path, mode: str) -> float:
 
 if __name__ == "__main__":
     print(f"{'chapter':20}{'quick':>8}{'check':>8}{'ratio':>7}")
-    for script in chapters():
+    for script in scripts():
         if script.stem in sys.argv[1:] or not sys.argv[1:]:
             quick, check = seconds(script, "quick"), seconds(script, "check")
             print(f"{script.stem:20}{quick:6.0f} s{check:6.0f} s{quick / check:7.1f}", flush=True)

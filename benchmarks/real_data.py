@@ -22,9 +22,9 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from lupi.datasets import large_tables, repeat_buyers
 from lupi.nets import Run, train
-from lupi.replication.data import real_tables
-from lupi.replication.studies.real_data import RealDataSettings, networks
-from lupi.replication.studies.table_networks import Networks
+from lupi_book.chapters.real_data.networks import Networks
+from lupi_book.chapters.real_data.studies.real_data import RealDataSettings, networks
+from lupi_book.shared import real_tables
 
 SETTINGS = RealDataSettings()
 SMOKER_ROWS = 991_346

@@ -26,9 +26,9 @@ def together(rows: Rows, pairs: list[tuple[float, float]]) -> float:
     """Solve as the studies do."""
     from lupi.svm.fast import solve_grid  # which the release lacks
     from lupi.svm.kernels import Kernel
-    from lupi.svm.problem import Problem
+    from lupi.svm.problem import PlusProblem
 
-    problem = Problem(*rows, 1, 1, Kernel.on(rows.X, "rbf"), Kernel.on(rows.Z, "rbf"))
+    problem = PlusProblem(*rows, 1, 1, Kernel.on(rows.X, "rbf"), Kernel.on(rows.Z, "rbf"))
     return sum(solution.objective for solution in solve_grid(problem, pairs))
 
 

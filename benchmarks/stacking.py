@@ -18,8 +18,8 @@ from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.synthetic import draw
 from lupi.nets import Recipe, Run, train
-from lupi.replication.studies.synthetic import SyntheticSettings, released_recipe
 from lupi.seeds import stream
+from lupi_book.chapters.synthetic.studies.synthetic import SyntheticSettings, released_recipe
 
 SETTINGS = SyntheticSettings()
 RECIPE = released_recipe(SETTINGS)

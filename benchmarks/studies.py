@@ -10,7 +10,7 @@ from pathlib import Path
 
 import released
 
-from lupi.replication.studies import load_study
+from lupi_book.contents import load_study
 
 # Where seeds train in one stack, the sample keeps the stack large and drops other axes.
 SAMPLES: dict[str, dict[str, list[int] | list[str] | int]] = {

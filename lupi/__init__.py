@@ -36,20 +36,20 @@ if TYPE_CHECKING:
     from lupi.methods.svm_plus import SVMPlus as SVMPlus
     from lupi.methods.tram import TRAMClassifier as TRAMClassifier
     from lupi.methods.tram import TRAMRegressor as TRAMRegressor
-    from lupi.replication.benchmark.entry import benchmark as benchmark
-    from lupi.replication.runs.results import read_result as read_result
+    from lupi_book.chapters.natural_tables.benchmark import benchmark as benchmark
+    from lupi_book.runs.results import read_result as read_result
 
 # Imported on first use, so that `lupi --help` answers at once. Every registered method is public.
 _MODULE_OF = {
-    "AuditResult": "auditing.result",
-    "LabelledSplit": "methods.splitter",
-    "audit": "auditing.run",
-    "benchmark": "replication.benchmark.entry",
-    "check_privileged_estimator": "evaluation.checks",
-    "compare": "evaluation.compare",
-    "read_result": "replication.runs.results",
+    "AuditResult": "lupi.auditing.result",
+    "LabelledSplit": "lupi.methods.splitter",
+    "audit": "lupi.auditing.run",
+    "benchmark": "lupi_book.chapters.natural_tables.benchmark",
+    "check_privileged_estimator": "lupi.evaluation.checks",
+    "compare": "lupi.evaluation.compare",
+    "read_result": "lupi_book.runs.results",
 } | {
-    name: f"methods.{method.module}"
+    name: f"lupi.methods.{method.module}"
     for method in _METHODS.values()
     for name in (method.classifier, method.regressor)
     if name
@@ -62,7 +62,7 @@ def __getattr__(name: str) -> Any:
         return import_module("lupi.datasets")
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'lupi' has no attribute {name!r}")
-    return getattr(import_module(f"lupi.{_MODULE_OF[name]}"), name)
+    return getattr(import_module(_MODULE_OF[name]), name)
 
 
 def __dir__() -> list[str]:

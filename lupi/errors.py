@@ -1,7 +1,8 @@
 """Errors whose message is the whole story, so the command line prints no traceback; warnings."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -11,6 +12,10 @@ class LupiError(Exception):
 
 class InputError(LupiError, ValueError):
     """An argument or a table cannot be used. To Python callers, it is a ValueError."""
+
+
+class MissingLibraryError(LupiError, ImportError):
+    """A library that only some parts of lupi need is not installed."""
 
 
 class DataUnavailableError(LupiError):
@@ -31,6 +36,18 @@ class MissingPrivilegedWarning(UserWarning):
 
 class MinusOneWarning(UserWarning):
     """y holds a −1 that may have been meant to mark a row with no label."""
+
+
+@contextmanager
+def needing(library: str, advice: str = "") -> Iterator[None]:
+    """Give the line to type if an import within this fails for want of the library."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name != library:
+            raise
+        message = f"This needs {library}. Install it with: pip install {library}"
+        raise MissingLibraryError(f"{message}\n{advice}".strip()) from error
 
 
 def shortened(value: object, most: int) -> str:

@@ -32,10 +32,10 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import appendix_a as page
-from lupi.replication.claims.appendix_a import by_model, deviation
+from lupi_book.chapters.appendix_a import figures as page
+from lupi_book.chapters.appendix_a.claims import by_model, deviation
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("appendix_a", mode, device, settings)

@@ -36,12 +36,12 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import click_bots as page
-from lupi.replication.claims.click_bots import PUBLISHED
-from lupi.replication.claims.tram import ERROR_MARGIN, while_training, without_refit
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.click_bots import figures as page
+from lupi_book.chapters.click_bots.claims import PUBLISHED
+from lupi_book.runs.scores import Scores
+from lupi_book.shared.sine.leads import ERROR_MARGIN, while_training, without_refit
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("click_bots", mode, device, settings)
@@ -217,7 +217,7 @@ def refit(features, y, kappa):
 
 # %%
 from lupi.nets import Run, train
-from lupi.replication.studies.sharing_arms import SharingMethods, fit_head
+from lupi_book.shared.sine.networks import SharingMethods, fit_head
 
 methods = SharingMethods()
 run = Run(0, x[:, None], y[:, None])

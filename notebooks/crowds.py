@@ -31,11 +31,12 @@ settings = {
 import pandas as pd
 from IPython.display import Markdown
 
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import crowds as page
-from lupi.replication.book.pages.crowds import gains, listed
-from lupi.replication.claims.crowds import NOTEBOOK, TRAMS, by_task
+from lupi_book.chapters.crowds import figures as page
+from lupi_book.chapters.crowds.arms import LOOKS
+from lupi_book.chapters.crowds.claims import NOTEBOOK, TRAMS, by_task
+from lupi_book.chapters.crowds.figures import gains, listed
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("crowds", mode, device, settings)
@@ -170,10 +171,10 @@ page.draw_matrices(["careful", "guessing", "biased"], crowd[shown], matrices[sho
 # %%
 from scipy.special import softmax
 
-from lupi.replication.studies import worker_model as fast
+from lupi_book.chapters.crowds import worker_model as fast
 
 ours = fast.Logistic(fast.PrincipalAxes(x), classes=3, penalty=0.01)
-fast.fit_with_workers(ours, fast.Labels(*labels), votes, 10, pseudo_count=0.01)
+fast.fit_with_workers(ours, fast.WorkerLabels(*labels), votes, 10, pseudo_count=0.01)
 em_gap = np.abs(softmax(ours.logits(new_x), 1) - model.predict_proba(new_x)).max()
 print(f"largest difference in a probability: {em_gap:.0e}")
 
@@ -296,7 +297,7 @@ Each of {seeds} **seeds** holds out a fifth of the training items, with all thei
 
 # %% tags=["remove-input"]
 NETWORKS = ["no_pi", "tram", "tram_zeros", "tram_shuffled", "tower", "tower_shuffled"]
-titles = {arm: plots.ARMS[arm].label for arm in [*NETWORKS, "vote", "gold"]}
+titles = {arm: LOOKS[arm].label for arm in [*NETWORKS, "vote", "gold"]}
 Markdown(f"""
 These are the networks' mean test accuracies, in percent. The figure gives their differences from no-PI.
 
@@ -329,7 +330,7 @@ Beware of comparing TRAM with the vote alone. On labelme, merely keeping all lab
 REGRESSIONS = ["workers", "pooled", "workers_shuffled", "workers_as_one"]
 REGRESSIONS += ["linear", "linear_balanced"]
 arms = ["linear_vote", *REGRESSIONS, "linear_gold"]
-Markdown(page.percentages(scores, "accuracy", {a: plots.ARMS[a].label for a in arms}))
+Markdown(page.percentages(scores, "accuracy", {a: LOOKS[a].label for a in arms}))
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Each logistic regression's gain in test accuracy over the one on the majority vote, with 95% intervals that cover seeds and test items. Each panel has its own scale."}, "image": {"alt": "Three dot plots. On every set, the model of the workers, its pooled form and all workers as one gain about equally. Shuffled workers gain less. Balanced classes gain as much on labelme and sentiment, and less on music."}}
 page.draw_gains(scores, REGRESSIONS, "linear_vote", "the majority vote")
@@ -479,9 +480,9 @@ when_shifted = compare_on(np.array(4 * [careful] + 3 * shifted))
 
 # %%
 from lupi.evaluation.evidence import interval
-from lupi.replication.runs.blocks import crossed_interval
+from lupi_book.chapters.crowds.blocks import crossed_interval
 
-gain = scores["music"].of("workers") - scores["music"].of("linear_vote")
+gain = scores["music"].by_part("workers", over="linear_vote")
 by_seeds, by_both = interval(gain.mean(axis=1)), crossed_interval(gain)
 print(f"seeds alone      {by_seeds:.3f}")
 print(f"seeds and items  {by_both:.3f}")

@@ -29,12 +29,12 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import knowledge_transfer as page
-from lupi.replication.book.text import points
-from lupi.replication.claims.knowledge_transfer import CONTROLS, many_rows
-from lupi.replication.claims.svm_plus import TASKS
+from lupi_book.chapters.knowledge_transfer import figures as page
+from lupi_book.chapters.knowledge_transfer.claims import CONTROLS, many_rows
+from lupi_book.shared.svm.leads import TASKS
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
+from lupi_book.site.text import points
 
 plots.use_style()
 chapter = Chapter("knowledge_transfer", mode, device, settings)

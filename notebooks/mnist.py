@@ -35,12 +35,12 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import mnist as page
-from lupi.replication.book.text import points
-from lupi.replication.claims import mnist as claims
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.mnist import claims
+from lupi_book.chapters.mnist import figures as page
+from lupi_book.runs.scores import Scores
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
+from lupi_book.site.text import points
 
 plots.use_style()
 chapter = Chapter("mnist", mode, device, settings)

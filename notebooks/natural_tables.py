@@ -37,14 +37,25 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.benchmark.gains import BLEND, PSEUDO_LABELS, Setting
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import natural_tables as page
-from lupi.replication.book.pages import split_target as trials
-from lupi.replication.book.pages.natural_tables import MANY, SIZES
-from lupi.replication.book.pages.split_target import SHUFFLED, SPLIT, TWIN
-from lupi.replication.data.natural import HELD_OUT, QUANTITIES, SEEN
+from lupi_book.chapters.natural_tables import figures as page
+from lupi_book.chapters.natural_tables import split_target_figures as trials
+from lupi_book.chapters.natural_tables.figures import MANY, SIZES
+from lupi_book.chapters.natural_tables.gains import (
+    BEST,
+    BLEND,
+    PSEUDO_LABELS,
+    at,
+    extra_labels,
+    over_strongest_control,
+)
+from lupi_book.chapters.natural_tables.split_target_figures import (
+    SHUFFLED,
+    SPLIT,
+    TWIN,
+)
+from lupi_book.chapters.natural_tables.tables import HELD_OUT, QUANTITIES, SEEN
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("natural_tables", mode, device, settings)
@@ -247,8 +258,8 @@ print(f"correlation of the two predictions: {agreement:.3f}")
 # on each table, we must beat whichever control scored best there on the test rows. The brackets are 95% intervals that count each table once, so they speak of other tables like these.
 
 # %% tags=["remove-input"]
-few, alone = Setting(results, 100, MANY), Setting(results, 100)
-by_table, left = few.gains(SPLIT, TWIN).mean(), few.over_strongest_control(SPLIT)
+few, alone = at(results, 100, MANY), at(results, 100)
+by_table, left = few.by_part(SPLIT, TWIN).mean(), over_strongest_control(few, SPLIT)
 new = by_table[list(HELD_OUT)]
 Markdown(f"""
 {page.gains_table(results)}
@@ -271,7 +282,7 @@ page.draw_tables(results)
 # %% tags=["remove-input"]
 real, placebo = page.by_setting(results, SPLIT), page.by_setting(results, SHUFFLED)
 lowest = real.unstack().idxmin()
-harm = interval(Setting(results, *lowest[:2]).gains(SPLIT, TWIN)[lowest[2]])
+harm = interval(at(results, *lowest[:2]).by_part(SPLIT, TWIN)[lowest[2]])
 Markdown(f"""
 {page.harm_table(results)}
 
@@ -279,7 +290,7 @@ The gain fades as labels are added, and without unlabelled rows it is small. But
 That table is tested on later years than it trains on. The way back judges the split on held-out rows of the training years, and so cannot see a relation between $z$ and $y$ that changes afterwards. That is the likely cause, but we have not shown it, and have not changed the method since.
 **If your data drifts, compare the estimator with its twin on your latest rows**, as [the audit](own_data.ipynb) does when it is given `time`. On the other seventeen tables, the lowest mean in any setting is {trials.signed(real.drop("turbine").min().min())}.
 
-A shuffled $z$ is ignored on {(few.gains(SHUFFLED, TWIN) == 0).mean().mean():.0%} of the draws with 100 labels, and the estimator is then exactly its twin.
+A shuffled $z$ is ignored on {(few.by_part(SHUFFLED, TWIN) == 0).mean().mean():.0%} of the draws with 100 labels, and the estimator is then exactly its twin.
 """)
 
 # %% [markdown]
@@ -327,24 +338,24 @@ Little of this is $z$'s doing. With all labels, the gain over the twin is {inter
 # The methods have different twins, so the figure needs one zero for all. It takes the **best ordinary model**: the linear model, boosting, extra trees or their mean, whichever does best in a cross-validation on the draw's labelled rows.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The benchmark: mean gains over the tables, with 95% intervals from resampling each table's 20 draws. Credit z only with the smaller of a method's two leads: over its twin, and over its best placebo. The three columns have 18, 17 and 15 tables, since some are too small, and the two SVMs skip the quantities. Marks beyond −9 points are left out."}, "image": {"alt": "Six panels of dots. With 100 labels and unlabelled rows, the split target and pseudo-labels lie well to the right of their twins. Without unlabelled rows, every method lies on or to the left of its twin or its placebo, or close to them."}}
-standings = page.standings(results)
+standings = page.all_standings(results)
 page.draw_standings(standings)
 
 # %% tags=["remove-input"]
 top, bottom = standings[100, MANY], standings[100, 0]
-over_pseudo = few.gains(SPLIT, PSEUDO_LABELS).mean()
+over_pseudo = few.by_part(SPLIT, PSEUDO_LABELS).mean()
 distilled = top.loc["distillation-z"]
-distilled_tables = few.gains("distillation-z z", "distillation-z none").mean()
+distilled_tables = few.by_part("distillation-z z", "distillation-z none").mean()
 owed_to_z = {
-    at: ranked[["over_twin", "over_placebo"]].min(axis=1)
-    for at, ranked in standings.items()
+    sizes: ranked[["over_twin", "over_placebo"]].min(axis=1)
+    for sizes, ranked in standings.items()
 }
 most_without = max(owed_to_z[n, 0].max() for n in SIZES)
 Markdown(f"""
 - **Pseudo-labels do about as well.** With 100 labels, the split target leads them by {interval(over_pseudo):+.1f} over the tables. That shows no lead, and on the held-out tables the figure is {trials.signed(over_pseudo[list(HELD_OUT)].mean())}. With more labels and unlabelled rows, pseudo-labels are slightly ahead. Most of the gain thus comes from the unlabelled rows and from good learners, and little from our recipe.
 - **Plain distillation gains less, and can lose much.** It is {distilled["over_twin"]:.1f} points above its own, linear twin. It has no way back, and on its worst table it is {-distilled_tables.min():.1f} points below that twin.
 - **Without unlabelled rows, $z$ gives little.** On average over the tables, no method is more than {most_without:.1f} points above both its twin and its placebos, at any size.
-- **Do not credit $z$ with the distance from zero.** Choosing a model on 100 rows is so noisy that the plain mean of the ordinary models beats the chosen one by {alone.gains(BLEND).mean().mean():.1f}, and our twin beats it by {alone.gains(TWIN).mean().mean():.1f}.
+- **Do not credit $z$ with the distance from zero.** Choosing a model on 100 rows is so noisy that the plain mean of the ordinary models beats the chosen one by {alone.by_part(BLEND, BEST).mean().mean():.1f}, and our twin beats it by {alone.by_part(TWIN, BEST).mean().mean():.1f}.
 - **A twin alone would mislead.** Heteroscedastic dropout beats its twin by {bottom.loc["heteroscedastic-dropout", "over_twin"]:.1f} points at 100 labels, but by even more when it is given a useless $z$.
 
 The contest is not even. We developed the split target on thirteen of these tables, while the other methods ran untuned, with the package's settings. The networks among them were made for far more rows.
@@ -376,9 +387,9 @@ page.draw_predictors(results)
 
 # %% tags=["remove-input"]
 factors = page.predictors(results)
-from_twin = (factors["room"] - few.gains(TWIN).mean()).clip(lower=0) * factors[
-    "share"
-]
+from_twin = (factors["room"] - few.by_part(TWIN, BEST).mean()).clip(
+    lower=0
+) * factors["share"]
 ranks = factors.corr("spearman")["gain"]
 Markdown(f"""
 The formula has no fitted constant, and misses by {(factors["product"] - factors["gain"]).abs().mean():.1f} points on average. It ranks the tables well too, with a rank correlation of {ranks["product"]:.2f}.
@@ -552,8 +563,8 @@ assert interval(over_pseudo).low < 0
 assert all(standings[n, MANY]["gain"].idxmax() == "pseudo-labels" for n in SIZES[1:])
 assert distilled["over_twin"] < top.loc["split-target", "over_twin"]
 assert bottom.loc["heteroscedastic-dropout", "over_placebo"] < 0
-extra = few.extra_labels(SPLIT).drop(page.NO_CURVE).nlargest(4)
-assert (extra - alone.extra_labels(TWIN)[extra.index]).min() > 200
+extra = extra_labels(results, few, SPLIT).drop(page.NO_CURVE).nlargest(4)
+assert (extra - extra_labels(results, alone, TWIN)[extra.index]).min() > 200
 assert 9 < factors.loc["student", "gain"] < 10 and ranks["share"] > ranks["room"]
 assert (
     factors.loc["diabetes130", "gain"] < 0.3
@@ -561,5 +572,5 @@ assert (
 )
 # For the advice in "When it does help".
 for method, table in [("split-target", "star"), ("distillation-z", "actg175")]:
-    assert 1.5 < alone.gains(f"{method} z", f"{method} none")[table].mean() < 3
-assert alone.gains(BLEND).mean().mean() > most_without
+    assert 1.5 < alone.by_part(f"{method} z", f"{method} none")[table].mean() < 3
+assert alone.by_part(BLEND, BEST).mean().mean() > most_without

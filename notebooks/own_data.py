@@ -39,10 +39,10 @@ settings = {
 # %% tags=["hide-input"]
 from IPython.display import Markdown
 
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import decisions
-from lupi.replication.book.pages import own_data as page
+from lupi_book.chapters.own_data import decision_figures as decisions
+from lupi_book.chapters.own_data import figures as page
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("own_data", mode, device, settings)

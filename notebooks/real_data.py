@@ -33,11 +33,12 @@ from functools import partial
 
 from IPython.display import Markdown
 
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import real_data as page
-from lupi.replication.claims.real_data import final
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.real_data import figures as page
+from lupi_book.chapters.real_data.arms import LOOKS
+from lupi_book.chapters.real_data.claims import final
+from lupi_book.runs.scores import Scores
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("real_data", mode, device, settings)
@@ -246,8 +247,8 @@ for name, score in rankings.items():
 
 # %%
 from lupi.datasets import Dataset
-from lupi.replication.studies.table_baselines import lookup
-from lupi.replication.studies.table_networks import scores
+from lupi_book.chapters.real_data.baselines import lookup
+from lupi_book.chapters.real_data.networks import scores
 
 no_z = np.zeros(len(train_y))  # a Dataset needs a z, which lookup ignores
 logits = lookup(Dataset(train_x, no_z, train_y), test_x, prior_rows=10)
@@ -264,7 +265,7 @@ for name, gap in gaps.items():
 
 # %%
 for arm in ("lookup", "no_pi", "lookup_on_test"):
-    print(f"{plots.ARMS[arm].label:30} {100 * on_heart.of(arm).mean():.2f}")
+    print(f"{LOOKS[arm].label:30} {100 * on_heart.of(arm).mean():.2f}")
 bound = 100 * (on_heart.of("lookup_on_test") - on_heart.of("no_pi")).mean()
 
 # %% tags=["remove-input"]

@@ -32,10 +32,10 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval, typeset
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import sarcos as page
-from lupi.replication.claims import sarcos as claims
+from lupi_book.chapters.sarcos import claims
+from lupi_book.chapters.sarcos import figures as page
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("sarcos", mode, device, settings)
@@ -164,7 +164,7 @@ def closed_form(p, y):
 
 # %%
 from lupi.methods.soft_targets import blend
-from lupi.replication.studies.sarcos import REGRESSION, errors
+from lupi_book.chapters.sarcos.studies.sarcos import REGRESSION, errors
 
 y, teacher, p, other_p = np.random.default_rng(0).normal([0, 1, 2, 3], 2, (500, 4)).T
 target = blended_target(y, teacher, T=5, imitation=0.3)

@@ -32,12 +32,12 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import spiral as page
-from lupi.replication.book.text import points
-from lupi.replication.claims.spiral import as_released
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.spiral import figures as page
+from lupi_book.chapters.spiral.claims import as_released
+from lupi_book.runs.scores import Scores
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
+from lupi_book.site.text import points
 
 plots.use_style()
 chapter = Chapter("spiral", mode, device, settings)
@@ -180,7 +180,7 @@ def descend(start, x, y, c, steps, rate=0.1, penalty=0.001):
 
 # %%
 from lupi.datasets import spiral
-from lupi.replication.studies.spiral import row_weights
+from lupi_book.chapters.spiral.studies.spiral import row_weights
 
 network, descent = MLP((100,), init="small"), GradientDescent(0.1, penalty=0.001)
 precise = Recipe(network, cross_entropy, descent, dtype=torch.float64)

@@ -40,13 +40,16 @@ import inspect
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import svm_plus as page
-from lupi.replication.claims.svm_plus import TASKS, over_sizes
-from lupi.replication.data.svm_tables import NAMES
-from lupi.replication.runs.scores import Scores
 from lupi.svm import reference
+from lupi_book.chapters.svm_plus import figures as page
+from lupi_book.chapters.svm_plus.arms import LOOKS
+from lupi_book.runs.scores import Scores
+from lupi_book.shared.svm.figures import draw_curves
+from lupi_book.shared.svm.leads import TASKS, over_sizes
+from lupi_book.shared.svm.tables import NAMES
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
+from lupi_book.site.looks import only
 
 plots.use_style()
 chapter = Chapter("svm_plus", mode, device, settings)
@@ -342,7 +345,7 @@ for solved in (model, slow):
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The experiment of Momeni and Tatwawadi's Figures 1 to 3, with the released Gaussian kernels, and with our soft-margin SVM and placebos. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Three panels of test error against training rows. The hard-margin SVM stays above the others as rows are added. On Ring the others run together. On Ionosphere and Wine, the soft-margin SVM and the placebo with random z lie below SVM+."}}
 arms = ["hard_margin", "svm", "svm_plus", "plus_shuffled", "plus_random"]
-page.draw_curves(errors.where(kernel="rbf"), TASKS, arms, columns=3)
+draw_curves(errors.where(kernel="rbf"), TASKS, only(LOOKS, *arms), columns=3)
 
 # %% [markdown]
 # The report gives its results as plots, which our copy lacks, so we compare with the claims in its text. For that we want one number for each curve, and take its mean over the sizes.
@@ -383,7 +386,7 @@ That is one of {len(results.groupby(["task", "n"]))} places on these curves, and
 # because no line separates these classes once there are enough rows.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The same learning curves with linear kernels on x and z. Means of 20 random training sets, with 95% intervals."}, "image": {"alt": "Three panels of test error against training rows. The soft-margin SVM improves. SVM+ and its placebos improve for the first few sizes, and then rise to the error of guessing, which they reach by about 70 rows."}}
-page.draw_curves(errors.where(kernel="linear"), TASKS, arms[1:], columns=3)
+draw_curves(errors.where(kernel="linear"), TASKS, only(LOOKS, *arms[1:]), columns=3)
 
 # %% tags=["remove-input"]
 straight = results.query("kernel == 'linear' and arm == 'svm_plus'")

@@ -37,13 +37,13 @@ import pandas as pd
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import synthetic as page
-from lupi.replication.book.text import points
-from lupi.replication.claims import synthetic as claims
-from lupi.replication.claims.causal import benefit
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.synthetic import claims
+from lupi_book.chapters.synthetic import figures as page
+from lupi_book.chapters.synthetic.causal_claims import benefit
+from lupi_book.runs.scores import Scores
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
+from lupi_book.site.text import points
 
 plots.use_style()
 chapter = Chapter("synthetic", mode, device, settings)

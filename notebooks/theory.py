@@ -35,11 +35,11 @@ settings = {
 # %% tags=["hide-input"]
 from IPython.display import Markdown
 
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import theory as page
-from lupi.replication.claims.theory import with_gaps
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.theory import figures as page
+from lupi_book.chapters.theory.claims import with_gaps
+from lupi_book.runs.scores import Scores
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("theory", mode, device, settings)
@@ -139,7 +139,7 @@ def fit_svm(x, y, margins):
 # that makes the expected slack smallest. The package computes that length exactly for our family, and also the excess error of any linear rule.
 
 # %%
-from lupi.replication.theory.slacks import excess_error, oracle_scale
+from lupi_book.chapters.theory.slacks import excess_error, oracle_scale
 
 x, y = draw(100, signal=1, rng=np.random.default_rng(0))
 best = oracle_scale(1) * np.eye(10)[0]  # all its weight is on the first feature
@@ -161,7 +161,7 @@ for name, w in [("best rule", best), ("no-PI", plain), ("told the slacks", told)
 # `fit_hinge`. Let us check that the two agree, with no slacks, exact ones, and those of an oracle with $\tau = 1$.
 
 # %%
-from lupi.replication.theory.slacks import fit_hinge
+from lupi_book.chapters.theory.slacks import fit_hinge
 
 misjudged = y * (x @ best) + np.random.default_rng(1).normal(size=len(y))
 svm_difference = max(
@@ -175,8 +175,8 @@ print(f"largest difference of weights: {svm_difference:.0e}")
 # shuffled order. We fit two slopes for each learner: one on the problem with $\mu = 1$, and one through the hardest problem at each size.
 
 # %%
-from lupi.replication.claims.theory import excess_errors
-from lupi.replication.theory.rates import slope
+from lupi_book.chapters.theory.claims import excess_errors
+from lupi_book.chapters.theory.rates import slope
 
 sizes, signals = sorted(record["n"].unique()), sorted(record["signal"].unique())
 # Each is an array of excess errors, by seed, size and signal.
@@ -241,7 +241,7 @@ slacks do not help at all.
 # matters, or a noisy copy of it. Every model, no-PI included, is now fitted by least squares, and classifies by the sign of its output. The student is fitted to the teacher's outputs. The code fits 400 data sets and nine strengths of the signal at once.
 
 # %%
-from lupi.replication.theory.linear import least_squares
+from lupi_book.shared.linear_model import least_squares
 
 rng = np.random.default_rng(0)
 strengths = 2.0 ** np.arange(-7, 2)
@@ -348,7 +348,7 @@ print(f"largest relative difference in {len(runs)} runs: {bound_difference:.0e}"
 page.draw_gaps(bounds)
 
 # %% tags=["remove-input"]
-from lupi.replication.claims.theory import rate
+from lupi_book.chapters.theory.claims import rate
 
 gap_slopes = {
     (arm, flipped): rate(bounds, "gap", arm, flipped)

@@ -39,11 +39,11 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval, typeset
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import time_series as page
-from lupi.replication.claims import time_series as claims
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.time_series import claims
+from lupi_book.chapters.time_series import figures as page
+from lupi_book.runs.scores import Scores
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("time_series", mode, device, settings)
@@ -139,7 +139,7 @@ for name, values in found.items():
 # Our larger studies compute the chain from its end, which is faster. The weights are the same.
 
 # %%
-from lupi.replication.theory.lupts import lupts
+from lupi_book.chapters.time_series.lupts import lupts
 
 difference = np.abs(lupts(*training_sets[0]) - chain(*training_sets[0])).max()
 print(f"largest difference: {difference:.0e}")

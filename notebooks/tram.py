@@ -35,11 +35,17 @@ settings = {
 # %% tags=["hide-input"]
 from IPython.display import Markdown
 
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import tram as page
-from lupi.replication.claims import tram as claims
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.tram import claims
+from lupi_book.chapters.tram import figures as page
+from lupi_book.runs.scores import Scores
+from lupi_book.shared.sine.leads import (
+    ERROR_MARGIN,
+    over_sizes,
+    while_training,
+    without_refit,
+)
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("tram", mode, device, settings)
@@ -203,7 +209,7 @@ print(f"largest difference between the two networks: {network_gap:.0e}")
 # The **penalty** $\kappa$ is the price of large weights, and the notebook has $\kappa = 0.5$, which we call the **released penalty**. There is no intercept, and the first feature's weight goes unpenalised. Setting the gradient to zero gives a linear system, which we solve.
 
 # %%
-from lupi.replication.studies.sharing_arms import fit_head
+from lupi_book.shared.sine.networks import fit_head
 
 
 def refit(features, y, kappa):
@@ -268,7 +274,7 @@ Of all such pairs, {np.mean(unpaired >= published_lead):.0%} show a lead as larg
 
 # %%
 from lupi.datasets import Dataset
-from lupi.replication.studies.sharing_arms import SharingMethods
+from lupi_book.shared.sine.networks import SharingMethods
 
 legacy = np.random.RandomState(42)
 x42, z42 = legacy.rand(2500), legacy.binomial(1, 0.3, 2500)
@@ -296,7 +302,7 @@ print(f"error of no-PI: {on_theirs:.3f}")
 page.draw_epochs_and_rows(curves, final)
 
 # %% tags=["remove-input"]
-early = claims.while_training(results)
+early = while_training(results)
 head_start, from_z = early.gain("no_pi", "tram"), early.gain("tram_zeros", "tram")
 Markdown(f"""
 TRAM does converge sooner. Its lead peaks at 20 epochs, at {curves.gain("no_pi", "tram", epochs=20):.3f}. Averaged over epochs 10 to 100, it is
@@ -305,7 +311,7 @@ So about {1 - from_z.mean / head_start.mean:.0%} of the head start has nothing t
 the architecture, in which the main difference from no-PI is the PI head's extra layer. They suggest that this helps a network that is still underfitted, one that has not yet trained long enough to follow its data.
 
 With few rows, TRAM keeps a small lead after 200 epochs: {final.gain("no_pi", "tram", n=100):.4f} at 100 rows. Is that worth having?
-We count a difference below {claims.ERROR_MARGIN}, under a twentieth of the closed form, as none, and call this our **margin of no difference**. The lead at 100 rows
+We count a difference below {ERROR_MARGIN}, under a twentieth of the closed form, as none, and call this our **margin of no difference**. The lead at 100 rows
 is above zero, and may be above the margin, though the average over all sizes is below it. But again $z$ has little to do with it, since TRAM zeros leads no-PI by
 {final.gain("no_pi", "tram_zeros", n=100):.4f}.
 """)
@@ -320,7 +326,7 @@ is above zero, and may be above the margin, though the average over all sizes is
 # If no-PI's features lacked something, TRAM would lead at every penalty. If they are only fainter, its lead should vanish as the penalty gets weaker, towards the left end of the right panel.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The same networks under heads with different penalties, on 2,500 rows. Left: the error through training, for the released penalty and a weak one. Right: the lead over no-PI, averaged over epochs 10 to 100. Means of 50 seeds with 95% intervals."}, "image": {"alt": "Left: with the released penalty no-PI falls to its final error later than TRAM. With the weak penalty both are there after 10 epochs, and lie on one another. Right: the lead of TRAM and of its two placebos is zero at weak penalties and grows with the penalty."}}
-by_penalty = claims.while_training(penalised.table)
+by_penalty = while_training(penalised.table)
 page.draw_penalties(penalised, by_penalty)
 
 # %% tags=["remove-input"]
@@ -330,7 +336,7 @@ lead_at = {
 }
 untrained = penalised.mean("no_pi", n=2500, epochs=0, penalty=0.0001)
 few_rows = penalised.where(n=100, epochs=200, penalty=weak).gain("no_pi", "tram")
-unrefitted = claims.without_refit(by_penalty)
+unrefitted = without_refit(by_penalty)
 Markdown(f"""
 The head start does vanish. It falls from {lead_at[5]:.4f} at $\\kappa = 5$ to {lead_at[released]:.4f} at the released penalty, and to {lead_at[weak]:.4f} at
 $\\kappa = {weak}$. So no-PI's early features hold the sine wave as well as TRAM's do, only more faintly. In fact, the features of a network that has
@@ -601,9 +607,9 @@ assert (
     unrefitted.mean("tram").low
     > by_penalty.mean("no_pi", penalty=released).high + 0.05
 )
-assert claims.over_sizes(results).gain("no_pi", "tram").high < claims.ERROR_MARGIN
+assert over_sizes(results).gain("no_pi", "tram").high < ERROR_MARGIN
 assert from_z.high < head_start.mean / 3
-assert final.gain("no_pi", "tram", n=100).high > claims.ERROR_MARGIN
+assert final.gain("no_pi", "tram", n=100).high > ERROR_MARGIN
 assert (
     final.gain("no_pi", "tram_zeros", n=100).mean
     > final.gain("no_pi", "tram", n=100).mean / 2

@@ -37,14 +37,16 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval, typeset
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.pages import weighted_svm as page
-from lupi.replication.book.pages.svm_plus import draw_curves
-from lupi.replication.claims.svm_plus import TASKS, over_sizes
-from lupi.replication.claims.weighted_svm import FAR_OUTLIERS, FLAG_TASKS, few_rows
-from lupi.replication.data.svm_tables import NAMES
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.weighted_svm import figures as page
+from lupi_book.chapters.weighted_svm.arms import LOOKS
+from lupi_book.chapters.weighted_svm.claims import FAR_OUTLIERS, FLAG_TASKS, few_rows
+from lupi_book.runs.scores import Scores
+from lupi_book.shared.svm.figures import draw_curves
+from lupi_book.shared.svm.leads import TASKS, over_sizes
+from lupi_book.shared.svm.tables import NAMES
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
+from lupi_book.site.looks import only
 
 plots.use_style()
 chapter = Chapter("weighted_svm", mode, device, settings)
@@ -312,7 +314,8 @@ page.draw_costs(push, {"svm_plus": costs, "margin": margin_costs(better, y)})
 # $C$. We also run SVM+ with the flag as its $z$. If the flags help, the curve of the *costs by flag* should lie below those of the SVM and the placebo.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Test error against training rows, in the experiment of Momeni and Tatwawadi's Figures 4 and 5, with SVM+ and shuffled flags. Means of 20 random training sets, tested on all other rows, with 95% intervals."}, "image": {"alt": "Two panels of test error against training rows. The SVM and the SVMs with true and shuffled flags fall together. SVM+ starts with them, and then rises to an error of one half."}}
-draw_curves(errors, FLAG_TASKS, ["svm", "flags", "flags_shuffled", "svm_plus"], 4)
+drawn = only(LOOKS, "svm", "flags", "flags_shuffled", "svm_plus")
+draw_curves(errors, FLAG_TASKS, drawn, 4)
 
 # %% tags=["remove-input"]
 few = few_rows(results)

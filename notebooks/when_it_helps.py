@@ -37,18 +37,27 @@ import pandas as pd
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi.replication.book import plots
-from lupi.replication.book.chapter import Chapter
-from lupi.replication.book.gain_maps import OTHER_TEACHERS, WITHOUT_Z, GainMap
-from lupi.replication.book.pages import when_it_helps as page
-from lupi.replication.book.pages.when_it_helps import MANY, REAL
-from lupi.replication.data.pools import NAMES
-from lupi.replication.runs.scores import Scores
+from lupi_book.chapters.when_it_helps import figures as page
+from lupi_book.chapters.when_it_helps.figures import MANY, REAL
+from lupi_book.chapters.when_it_helps.gains import (
+    OTHER_TEACHERS,
+    WITHOUT_Z,
+    labels_to_match,
+    largest_gain,
+    of_task,
+    over_best,
+    over_twin,
+    placebo_over_twin,
+)
+from lupi_book.runs.scores import Scores
+from lupi_book.shared.pools import NAMES
+from lupi_book.site import plots
+from lupi_book.site.chapter import Chapter
 
 plots.use_style()
 chapter = Chapter("when_it_helps", mode, device, settings)
 results = pd.concat([chapter.load("gain-maps"), chapter.load("gain-controls")])
-maps = {task: GainMap.of(results, task) for task in NAMES}
+maps = {task: of_task(results, task) for task in NAMES}
 chapter.show_own_runs()
 
 # %% [markdown]
@@ -239,16 +248,18 @@ page.draw_maps(maps, REAL, limit=5)
 
 # %% tags=["remove-input"]
 without_unlabelled = max(
-    maps[task].over_twin(n, 0).mean for task in REAL for n in maps[task].values("n")
+    over_twin(maps[task], n, 0).mean
+    for task in REAL
+    for n in maps[task].values("n", arm="student")
 )
 heart, cancer = maps["heart"], maps["breast-cancer"]
 Markdown(f"""
 - **The bottom rows show almost no gain.** With no unlabelled rows, this teacher never adds more than {without_unlabelled:.1f} points to the twin, however few the labels.
-- **The gain is at the top left**, with few labels and many unlabelled rows. With 25 labels it is {maps["abalone"].over_twin(25, MANY):+.1f} on Abalone,
-  {cancer.over_twin(25, MANY):+.1f} on breast cancer and {maps["smoker"].over_twin(25, MANY):+.1f} on Smoker or Drinker. On these three sets the placebos, which have the same
+- **The gain is at the top left**, with few labels and many unlabelled rows. With 25 labels it is {over_twin(maps["abalone"], 25, MANY):+.1f} on Abalone,
+  {over_twin(cancer, 25, MANY):+.1f} on breast cancer and {over_twin(maps["smoker"], 25, MANY):+.1f} on Smoker or Drinker. On these three sets the placebos, which have the same
   unlabelled rows, show no clear gain there. So the cause is $z$.
-- **Beating the twin is not enough.** On Heart Disease with 25 labels, the student gains {heart.over_twin(25, MANY):+.1f} over its
-  twin. But here a placebo gains too, and a strong penalty gains most of that with no $z$. So the student's gain over the best model of $x$ is only {heart.over_best(25, MANY):+.1f}. From 50 labels
+- **Beating the twin is not enough.** On Heart Disease with 25 labels, the student gains {over_twin(heart, 25, MANY):+.1f} over its
+  twin. But here a placebo gains too, and a strong penalty gains most of that with no $z$. So the student's gain over the best model of $x$ is only {over_best(heart, 25, MANY):+.1f}. From 50 labels
   on, the student is behind that model. On breast cancer, a tuned penalty overtakes the student at 200 labels.
 """)
 
@@ -271,7 +282,7 @@ A control's entry is the best gain of its methods at any size from 25 to 200 lab
 
 {page.controls_table(maps)}
 
-So a little can be had without unlabelled rows: another teacher finds up to {max(maps[task].best_of(OTHER_TEACHERS).mean for task in REAL):.1f} points. And on three sets the
+So a little can be had without unlabelled rows: another teacher finds up to {max(largest_gain(maps[task], OTHER_TEACHERS).mean for task in REAL):.1f} points. And on three sets the
 unlabelled rows are of little use without $z$. On Heart Disease they do help: principal components beat the best model of $x$, which the student does not clearly do.
 """)
 
@@ -293,8 +304,8 @@ page.draw_qualities(maps)
 # %% tags=["remove-input"]
 kept = {
     rho: [
-        maps[task].over_twin(100, MANY, rho).mean
-        / maps[task].over_twin(100, MANY).mean
+        over_twin(maps[task], 100, MANY, rho).mean
+        / over_twin(maps[task], 100, MANY).mean
         for task in REAL[:2]
     ]
     for rho in (0.7, 0.4)
@@ -345,7 +356,7 @@ page.draw_codings(maps)
 
 # %% tags=["remove-input"]
 wide, narrow = (
-    maps[task].over_twin(100, MANY) for task in ("smoker", "smoker-numbers")
+    over_twin(maps[task], 100, MANY) for task in ("smoker", "smoker-numbers")
 )
 Markdown(f"""
 At 100 labels the gain is {wide:+.1f} with 54 columns, and {narrow:+.1f} with five. That is the direction which the formula suggests, but it is a guide here, and no more. In these sets $z$ depends
@@ -457,22 +468,24 @@ generated = record.where(task="clean-labels", n=100)
 assert interval(generated.of("shuffled", m=MANY) - generated.of("no_pi")).high < 0
 for task in REAL:
     gain_map = maps[task]
-    assert (gain_map.over_best(25, MANY).low > 0) == (task != "heart")
-    assert gain_map.scores.gain("student", "shuffled", n=25, m=MANY).low > 0
-    assert gain_map.scores.gain("student", "self", n=25, m=MANY).low > 0
-    assert (gain_map.over_best(100, MANY).low > 0) == (task in REAL[:2])
-    assert task == "heart" or gain_map.placebo_over_twin(25, MANY).low <= 0
-    assert gain_map.over_best(800 if task != "breast-cancer" else 200, MANY).mean < 1
-    assert maps[task].best_of(OTHER_TEACHERS).mean < 1
-    assert (maps[task].best_of(WITHOUT_Z).mean > 0.2) == (task == "heart")
-assert heart.best_of(WITHOUT_Z).low > 0
+    assert (over_best(gain_map, 25, MANY).low > 0) == (task != "heart")
+    assert gain_map.gain("student", "shuffled", n=25, m=MANY).low > 0
+    assert gain_map.gain("student", "self", n=25, m=MANY).low > 0
+    assert (over_best(gain_map, 100, MANY).low > 0) == (task in REAL[:2])
+    assert task == "heart" or placebo_over_twin(gain_map, 25, MANY).low <= 0
+    assert over_best(gain_map, 800 if task != "breast-cancer" else 200, MANY).mean < 1
+    assert largest_gain(maps[task], OTHER_TEACHERS).mean < 1
+    assert (largest_gain(maps[task], WITHOUT_Z).mean > 0.2) == (task == "heart")
+assert largest_gain(heart, WITHOUT_Z).low > 0
 assert without_unlabelled < 0.5 and max(kept[0.4]) < 0.1
-assert heart.over_best(25, MANY).mean < heart.over_twin(25, MANY).mean / 2
-assert all(heart.over_best(n, MANY).high < 0 for n in heart.values("n")[1:])
-assert cancer.over_best(100, MANY).mean > 0 > cancer.over_best(200, MANY).mean
-assert wide.mean < 0 < narrow.low and maps["clean-labels"].over_twin(100, 0).low > 0
+assert over_best(heart, 25, MANY).mean < over_twin(heart, 25, MANY).mean / 2
 assert all(
-    maps[task].labels_to_match(n, MANY) < n + 100
+    over_best(heart, n, MANY).high < 0 for n in heart.values("n", arm="student")[1:]
+)
+assert over_best(cancer, 100, MANY).mean > 0 > over_best(cancer, 200, MANY).mean
+assert wide.mean < 0 < narrow.low and over_twin(maps["clean-labels"], 100, 0).low > 0
+assert all(
+    labels_to_match(maps[task], n, MANY) < n + 100
     for task in REAL[1:]
     for n in (25, 50, 100, 200)
 )

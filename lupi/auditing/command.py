@@ -12,13 +12,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lupi.auditing.reading.flags import add_file_arguments
 from lupi.errors import LupiError, quoted
 from lupi.methods.registry import METHODS
 from lupi.storage import check_outputs, write_atomically
 
 if TYPE_CHECKING:
     from lupi.auditing.examine import Options
-    from lupi.auditing.problem import Problem
+    from lupi.auditing.preparing.problem import Problem
 
 ByName = dict[str, list[str]]
 MAY_BE_FEATURES = (("--time", "--features"), ("--weights", "--features"))
@@ -75,14 +76,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(command=run)
 
 
-def add_file_arguments(parser: argparse.ArgumentParser) -> None:
-    file = parser.add_argument_group("where the file is ambiguous")
-    file.add_argument("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
-    file.add_argument("--sheet", help="the workbook's sheet")
-    file.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
-    file.add_argument("--date-order", choices=("day-first", "month-first"))
-
-
 def run(options: argparse.Namespace) -> None:
     check_outputs({"--report": options.report, "--save": options.save}, {"table": options.table})
 
@@ -93,7 +86,7 @@ def run(options: argparse.Namespace) -> None:
         import pyarrow
 
         from lupi.auditing.examine import examine
-        from lupi.auditing.saving import save_model
+        from lupi.auditing.predicting.saving import save_model
         from lupi.evaluation.cluster import cluster
 
         asked, problem = _asked(options), _read(options)
@@ -132,7 +125,7 @@ def _asked(options: argparse.Namespace) -> "Options":
 
 def _read(options: argparse.Namespace) -> "Problem":
     from lupi.auditing.columns import label_columns
-    from lupi.auditing.problem import read_problem
+    from lupi.auditing.preparing.problem import read_problem
     from lupi.auditing.reading.columns import LABELS, Reading, as_spelled
     from lupi.auditing.reading.table import read_table
     from lupi.encoding.cells import CellError

@@ -10,19 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lupi.auditing import method_table, verdict, workers
-from lupi.auditing.advice import advice
-from lupi.auditing.decision import TWIN, Decision, decide, favourite, to_deploy
-from lupi.auditing.folds import outer_folds
-from lupi.auditing.model_report import model_report
+from lupi.auditing import workers
+from lupi.auditing.deciding import method_table, verdict
+from lupi.auditing.deciding.decision import TWIN, Decision, decide, favourite, to_deploy
+from lupi.auditing.deciding.model_report import model_report
+from lupi.auditing.deciding.more_rows import with_more_rows
+from lupi.auditing.deciding.rule import Rule
+from lupi.auditing.deciding.z_columns import z_columns
+from lupi.auditing.fitting.folds import outer_folds
+from lupi.auditing.fitting.plan import choose_plan
+from lupi.auditing.fitting.scoring import FoldScorer
 from lupi.auditing.names import GIVEN, cautions, label, spelled
-from lupi.auditing.outlook import outlook
-from lupi.auditing.plan import choose_plan
-from lupi.auditing.problem import Problem
+from lupi.auditing.preparing.problem import Problem
+from lupi.auditing.report.advice import advice
 from lupi.auditing.result import AuditResult
-from lupi.auditing.rule import Rule
-from lupi.auditing.scoring import FoldScorer
-from lupi.auditing.z_columns import z_columns
 from lupi.errors import InputError, quoted
 from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, check_margin
 from lupi.evaluation.parallel import check_seed_and_jobs
@@ -97,7 +98,9 @@ def examine(problem: Problem, options: Options) -> AuditResult:
     report = model_report(scorer, chosen, used, decision.expected(scores[chosen])[0])
     return AuditResult(
         decision=decision.choice,
-        advice=advice(problem, plan.metric.name, decision, outlook(scorer, decision), chosen),
+        advice=advice(
+            problem, plan.metric.name, decision, with_more_rows(scorer, decision), chosen
+        ),
         z_columns=z_columns(scorer, decision) if options.z_columns else None,
         **table._asdict(),
         scores=_by_fold(scores),

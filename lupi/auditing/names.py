@@ -7,9 +7,10 @@ from lupi.evaluation.placebos import NONE, PLACEBOS, REAL, Arm
 from lupi.evaluation.plan import BOOSTING, LINEAR
 from lupi.methods.registry import METHODS
 
-YOUR_MODEL, PRIVILEGED = "your model", "the Privileged estimator"
+# As stored results name them, in `scores`.
+YOUR_MODEL, SPLIT_TARGET = "your model", "the Privileged estimator"
 ORDINARY = (LINEAR, BOOSTING, YOUR_MODEL)
-TITLES = {LINEAR: "the linear model", PRIVILEGED: "a blend of linear and tree models"}
+TITLES = {LINEAR: "the linear model", SPLIT_TARGET: "a blend of linear and tree models"}
 # What a model was given, as the audit's results and format 1 of its JSON spell it.
 GIVEN = {NONE: "x", REAL: "z in training", SEES_XZ: SEES_XZ, SEES_Z: SEES_Z} | {
     name: placebo.label for name, placebo in PLACEBOS.items()
@@ -28,11 +29,11 @@ def cautions(notes: list[str]) -> tuple[str, ...]:
 
 def label(arm: Arm) -> str:
     name, given = arm
-    if name in (*ORDINARY, PRIVILEGED) and given in (SEES_XZ, SEES_Z):
+    if name in (*ORDINARY, SPLIT_TARGET) and given in (SEES_XZ, SEES_Z):
         return f"{TITLES.get(name, name)} on {given.removesuffix(' at prediction')}"
     title = METHODS[name].title if name in METHODS else TITLES.get(name, name)
     if given == REAL:
-        return f"{title} with z" if name == PRIVILEGED else title
+        return f"{title} with z" if name == SPLIT_TARGET else title
     return f"{title} without z" if given == NONE else f"{title} with {GIVEN[given]}"
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from lupi.auditing.summary import summary
+from lupi.auditing.report.summary import summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,7 +81,7 @@ class AuditResult:
         """Draw each method's gain and its placebos', and any learning curve; if quick, z's gain."""
         import matplotlib.pyplot as plt
 
-        from lupi.auditing.figure import draw
+        from lupi.auditing.report.figure import draw
 
         return draw(self.to_dict(), plt.figure())
 
@@ -90,7 +90,7 @@ class AuditResult:
 
         It names the `table`, and the file in which the model is `saved`, if you give them.
         """
-        from lupi.auditing.report import render
+        from lupi.auditing.report.html import render
 
         return render(self.to_dict(), whole_page=True, table=table, saved=saved)
 
@@ -115,7 +115,7 @@ class AuditResult:
         }
 
     def _repr_html_(self) -> str:
-        from lupi.auditing.report import render
+        from lupi.auditing.report.html import render
 
         return render(self.to_dict(), whole_page=False)
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
 
 from lupi.auditing.examine import Options, examine
-from lupi.auditing.problem import read_problem
+from lupi.auditing.preparing.problem import read_problem
 from lupi.auditing.result import AuditResult
 from lupi.errors import InputError
 

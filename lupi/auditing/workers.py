@@ -33,7 +33,7 @@ def starting(n_jobs: int | None, with_torch: bool) -> Iterator[None]:
 
 def _load(with_torch: bool) -> None:
     """Searching the libraries for garbage takes half a second as they load, and again at exit."""
-    for name in ("lupi.auditing.scoring", *["lupi.nets"] * with_torch):
+    for name in ("lupi.auditing.fitting.scoring", *["lupi.nets"] * with_torch):
         if name not in sys.modules:
             gc.disable()
             import_module(name)

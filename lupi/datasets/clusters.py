@@ -20,36 +20,36 @@ DISTANCE = 1.5  # of each centre from the origin
 FLIPPED = 0.1
 
 
-class Rows(NamedTuple):
+class ClusterRows(NamedTuple):
     x: Array
     cluster: Array
     score: Array
     y: Array
 
 
-def anticausal(centre: Array, w: Array, n: int, rng: np.random.Generator) -> Rows:
+def anticausal(centre: Array, w: Array, n: int, rng: np.random.Generator) -> ClusterRows:
     """y → cluster → x: the label picks a cluster, and x is drawn around its centre."""
     y = rng.choice([-1, 1], n)
     cluster = _flip(y, rng)
     x = _around(cluster, centre, rng)
-    return Rows(x, cluster, x @ centre, y)
+    return ClusterRows(x, cluster, x @ centre, y)
 
 
-def causal_same_law(centre: Array, w: Array, n: int, rng: np.random.Generator) -> Rows:
+def causal_same_law(centre: Array, w: Array, n: int, rng: np.random.Generator) -> ClusterRows:
     """x → cluster → y, with the probabilities that Bayes' rule gives for `anticausal`."""
     x = _around(rng.choice([-1, 1], n), centre, rng)
     cluster = _side(x @ centre, rng)
-    return Rows(x, cluster, x @ centre, _flip(cluster, rng))
+    return ClusterRows(x, cluster, x @ centre, _flip(cluster, rng))
 
 
-def causal_independent(centre: Array, w: Array, n: int, rng: np.random.Generator) -> Rows:
+def causal_independent(centre: Array, w: Array, n: int, rng: np.random.Generator) -> ClusterRows:
     """cluster → x → y, by a rule w that was drawn without regard to the centres."""
     cluster = rng.choice([-1, 1], n)
     x = _around(cluster, centre, rng)
-    return Rows(x, cluster, x @ w, _flip(_side(x @ w, rng), rng))
+    return ClusterRows(x, cluster, x @ w, _flip(_side(x @ w, rng), rng))
 
 
-GENERATORS: dict[str, Callable[[Array, Array, int, np.random.Generator], Rows]] = {
+GENERATORS: dict[str, Callable[[Array, Array, int, np.random.Generator], ClusterRows]] = {
     "anticausal": anticausal,
     "causal-same-law": causal_same_law,
     "causal-independent": causal_independent,

@@ -5,7 +5,7 @@ import numpy as np
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.files import read_table
 from lupi.datasets.natural import UCI_LICENCE, on_uci, with_roles
-from lupi.datasets.source import Source
+from lupi.datasets.source import CatalogueEntry
 
 BANK = on_uci(
     "bank-additional-full.csv",
@@ -42,7 +42,7 @@ def shoppers() -> Dataset:
 
 
 SOURCES = {
-    "bank": Source(
+    "bank": CatalogueEntry(
         "Bank marketing",
         "y is 1 if a client who is phoned takes a deposit. x describes the client, the campaign "
         "and the economy. The rows are in date order, which is their time, and drift strongly.",
@@ -52,7 +52,7 @@ SOURCES = {
         why_missing="z is the length of the call, which is known only after it.",
         dropped="Nothing is dropped.",
     ),
-    "shoppers": Source(
+    "shoppers": CatalogueEntry(
         "Online shoppers",
         "y is 1 if a visit to a shop's site ends in a sale. x is known when the visit starts.",
         f"C. O. Sakar and others (2018), {UCI_LICENCE}",

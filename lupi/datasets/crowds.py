@@ -12,7 +12,7 @@ import pandas as pd
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.files import DataFile, on_github, read
-from lupi.datasets.source import Source
+from lupi.datasets.source import CatalogueEntry
 
 _MUSIC_COPY = "shahanaibrahimosu/end-to-end-crowdsourcing/7653680c475ba8faa5d4a7b104b42a2a5204cef9"
 _MENA = "fmenat/PyLearningCrowds/0edf617d0357a43b48dc53f10f4181ec0163d4db"
@@ -165,8 +165,8 @@ CROWDS: dict[str, Callable[[], Crowd]] = {
 }
 
 
-def _source(name: str, title: str, description: str, credit: str, dropped: str) -> Source:
-    return Source(
+def _source(name: str, title: str, description: str, credit: str, dropped: str) -> CatalogueEntry:
+    return CatalogueEntry(
         title,
         f"{description} A row is one label, z is its worker, and a group is one item. y is the "
         "worker's label and not the gold one, so a score here measures agreement with workers.",

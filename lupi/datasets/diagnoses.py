@@ -8,7 +8,7 @@ import pandas as pd
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.files import on_github, read, read_table
 from lupi.datasets.natural import UCI_LICENCE, on_uci, with_roles
-from lupi.datasets.source import Source
+from lupi.datasets.source import CatalogueEntry
 
 HOSPITALS = {
     site: on_uci(f"processed.{site}.data", sha256, "45/heart+disease.zip", "cleveland")
@@ -83,7 +83,7 @@ def nhanes() -> Dataset:
 
 
 SOURCES = {
-    "cleveland": Source(
+    "cleveland": CatalogueEntry(
         "Heart disease, four hospitals",
         "y is 1 for narrowed coronary arteries, in Cleveland and three other hospitals. x is the "
         "hospital, and seven findings that cost up to 16 dollars each.",
@@ -94,7 +94,7 @@ SOURCES = {
         why_missing="z is six tests that cost 87 to 103 dollars each.",
         dropped="Nothing is dropped.",
     ),
-    "thyroid": Source(
+    "thyroid": CatalogueEntry(
         "Thyroid",
         "y is one of two rare conditions (0 and 1), or none (2). x is age, sex and history.",
         f"R. Quinlan and the Garvan Institute, {UCI_LICENCE}",
@@ -103,7 +103,7 @@ SOURCES = {
         why_missing="z is five results of blood tests, which cost money and nearly decide y.",
         dropped="Nothing is dropped.",
     ),
-    "nhanes": Source(
+    "nhanes": CatalogueEntry(
         "NHANES",
         "y is 1 if an adult in the US survey of 2009 to 2012 reports diabetes. x is 22 answers on "
         "background, health and habits. The survey's weights are not used.",

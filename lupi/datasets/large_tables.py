@@ -20,7 +20,7 @@ HEAD_FINGERPRINT = "3e7c17226e48bd86280c9b69aa868fb3c9d07de312901a337cdd7e53d906
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnKinds:
     """Columns that Provodin's networks encode together: one-hot, or else standardised."""
 
     names: tuple[str, ...]
@@ -30,8 +30,8 @@ class Columns:
 class Layout(NamedTuple):
     """The networks embed each part of x apart."""
 
-    x: tuple[Columns, ...]
-    z: Columns
+    x: tuple[ColumnKinds, ...]
+    z: ColumnKinds
     y: str
 
     @property
@@ -39,12 +39,12 @@ class Layout(NamedTuple):
         return [*(name for part in (*self.x, self.z) for name in part.names), self.y]
 
 
-def _categories(*names: str) -> Columns:
-    return Columns(names, one_hot=True)
+def _categories(*names: str) -> ColumnKinds:
+    return ColumnKinds(names, one_hot=True)
 
 
-def _numbers(*names: str) -> Columns:
-    return Columns(names, one_hot=False)
+def _numbers(*names: str) -> ColumnKinds:
+    return ColumnKinds(names, one_hot=False)
 
 
 _BLOOD = ("gamma_GTP", "HDL_chole", "SGOT_ALT", "SGOT_AST", "triglyceride", "LDL_chole")

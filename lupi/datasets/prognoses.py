@@ -5,7 +5,7 @@ import pandas as pd
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.files import on_github, read_table
 from lupi.datasets.natural import RDATASETS, UCI_LICENCE, on_uci, with_roles
-from lupi.datasets.source import Source
+from lupi.datasets.source import CatalogueEntry
 
 MYOCARDIAL = on_github(
     "MI.data",
@@ -110,7 +110,7 @@ def pbcseq() -> Dataset:
 
 
 SOURCES = {
-    "myocardial": Source(
+    "myocardial": CatalogueEntry(
         "Myocardial infarction",
         "y is 1 if a heart attack leads to chronic heart failure. x is what the set's description "
         "counts as known at admission.",
@@ -120,7 +120,7 @@ SOURCES = {
         why_missing="z is the pain and the painkillers of the next three days.",
         dropped="The eleven other outcomes are dropped.",
     ),
-    "diabetes130": Source(
+    "diabetes130": CatalogueEntry(
         "Diabetes, 130 hospitals",
         "y is 1 if a patient is back in hospital within 30 days. x is known at admission, and a "
         "group is one patient.",
@@ -131,7 +131,7 @@ SOURCES = {
         dropped="Stays that end in death or a hospice are dropped, since that gives y away, and so "
         "is the weight, which is nearly always missing.",
     ),
-    "support2": Source(
+    "support2": CatalogueEntry(
         "SUPPORT2",
         "y is 1 if a seriously ill patient dies within 180 days. x is the diagnosis, the "
         "background and the third day's physiology.",
@@ -144,7 +144,7 @@ SOURCES = {
         "which are known later.",
         dropped="The other outcomes are dropped, and three scores fitted to these very patients.",
     ),
-    "actg175": Source(
+    "actg175": CatalogueEntry(
         "ACTG 175",
         "y is an HIV patient's CD4 count after 96 weeks of a trial, and x is known at its start. "
         "Patients with no count are unlabelled rows, and not a random part.",
@@ -154,7 +154,7 @@ SOURCES = {
         why_missing="z is the counts at 20 weeks, and whether the treatment was stopped.",
         dropped="The trial's other outcome and its date are dropped.",
     ),
-    "pbcseq": Source(
+    "pbcseq": CatalogueEntry(
         "Biliary cholangitis",
         "y is 1 if a patient with liver disease dies within five years, and x is the first visit. "
         "Patients who had a transplant or were last seen before then are unlabelled rows.",

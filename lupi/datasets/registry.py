@@ -29,7 +29,7 @@ from lupi.datasets import (
 )
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.files import DataFile
-from lupi.datasets.source import Draw, Source
+from lupi.datasets.source import CatalogueEntry, Draw
 from lupi.errors import InputError, look_up
 from lupi.seeds import stream
 
@@ -38,11 +38,11 @@ LOPEZ_PAZ, PROVODIN = "Lopez-Paz et al. (2016)", "Provodin et al. (2024)"
 MOMENI = "Momeni and Tatwawadi"
 
 
-def _generator(title: str, description: str, credit: str, draw: Draw) -> Source:
-    return Source(title, f"Generated. {description}", credit, draw=draw)
+def _generator(title: str, description: str, credit: str, draw: Draw) -> CatalogueEntry:
+    return CatalogueEntry(title, f"Generated. {description}", credit, draw=draw)
 
 
-def _experiment(title: str, generator: str, description: str) -> Source:
+def _experiment(title: str, generator: str, description: str) -> CatalogueEntry:
     def draw(n: int, rng: np.random.Generator) -> Dataset:
         return synthetic.EXPERIMENTS[generator](rng.standard_normal(synthetic.DIMENSION), n, rng)
 
@@ -50,7 +50,7 @@ def _experiment(title: str, generator: str, description: str) -> Source:
     return _generator(title, f"{description} {shape}", f"After {LOPEZ_PAZ}.", draw)
 
 
-def _bots(generator: str, behaviour: str) -> Source:
+def _bots(generator: str, behaviour: str) -> CatalogueEntry:
     def draw(n: int, rng: np.random.Generator) -> Dataset:
         x, z, y = corrupted.draw(generator, n, rng)
         return Dataset(x, z, y.astype(int))
@@ -59,7 +59,7 @@ def _bots(generator: str, behaviour: str) -> Source:
     return _generator(f"Click bots, {generator}", description, f"After {PROVODIN}.", draw)
 
 
-def _clusters(direction: str, description: str) -> Source:
+def _clusters(direction: str, description: str) -> CatalogueEntry:
     def draw(n: int, rng: np.random.Generator) -> Dataset:
         return clusters.draw(direction, "cluster", n, 1, synthetic.DIMENSION, rng).train
 
@@ -72,18 +72,22 @@ def _spiral(n: int, rng: np.random.Generator) -> Dataset:
     return rows.take(rng.permutation(len(rows.y))[:n])
 
 
-def _large(name: str, title: str, description: str, credit: str, *files: DataFile) -> Source:
+def _large(
+    name: str, title: str, description: str, credit: str, *files: DataFile
+) -> CatalogueEntry:
     columns = f"{description} The columns are those of {PROVODIN}."
-    return Source(title, columns, credit, partial(large_tables.dataset, name), files)
+    return CatalogueEntry(title, columns, credit, partial(large_tables.dataset, name), files)
 
 
-def _sarcos(part: str, file: DataFile) -> Source:
+def _sarcos(part: str, file: DataFile) -> CatalogueEntry:
     description = (
         "A robot arm. x is its joints' positions, velocities and accelerations, y the first "
         f"joint's torque, and z the six other torques. This is the {part} file."
     )
     read = partial(sarcos.dataset, file)
-    return Source("SARCOS", description, "S. Vijayakumar. No licence is stated.", read, (file,))
+    return CatalogueEntry(
+        "SARCOS", description, "S. Vijayakumar. No licence is stated.", read, (file,)
+    )
 
 
 NATURAL_TABLES = commerce.SOURCES | schools.SOURCES | prognoses.SOURCES | diagnoses.SOURCES
@@ -136,47 +140,47 @@ SOURCES = {
         "The lupi developers.",
         lambda n, rng: replace(rows := outliers.draw(n, 5, rng), y=(rows.y > 0).astype(int)),
     ),
-    "breast-cancer": Source(
+    "breast-cancer": CatalogueEntry(
         "Breast cancer",
         "y is 1 for a malignant tumour. x is the spread of ten measurements of its cells' nuclei, "
         "and z their worst values.",
         "W. Wolberg, W. N. Street and O. Mangasarian, through scikit-learn.",
         small_tables.breast_cancer,
     ),
-    "wine": Source(
+    "wine": CatalogueEntry(
         "Wine",
         "y is 1 if a wine's proline reaches the median. z is five more of its measurements.",
         _WINE_CREDIT,
         small_tables.wine,
     ),
-    "wine-flags": Source(
+    "wine-flags": CatalogueEntry(
         "Wine, 7 columns",
         "As wine. z is the proline itself, which gives y away, and a flag near its median.",
         _WINE_CREDIT,
         small_tables.wine_flags,
     ),
-    "ionosphere": Source(
+    "ionosphere": CatalogueEntry(
         "Ionosphere",
         f"y is 1 for a good radar return. z is six more columns, as {MOMENI} chose them.",
         "V. Sigillito and others, through the UCI repository. CC BY 4.0.",
         small_tables.ionosphere,
         (small_tables.IONOSPHERE,),
     ),
-    "ring": Source(
+    "ring": CatalogueEntry(
         "Ring",
         "A fixed table of simulated rows from two Gaussians. x is ten columns, and z ten more.",
         "L. Breiman's ringnorm, through KEEL. The licence is not established.",
         small_tables.ring,
         (small_tables.RING,),
     ),
-    "abalone": Source(
+    "abalone": CatalogueEntry(
         "Abalone",
         "y is 1 above nine rings. z is the rings, which give y away, and a flag at nine.",
         "W. Nash and others, through the UCI repository. CC BY 4.0.",
         small_tables.abalone,
         (small_tables.ABALONE,),
     ),
-    "mnist": Source(
+    "mnist": CatalogueEntry(
         "MNIST",
         "All 70,000 digits, the training set's first. z is the 28×28 image, and x its 7×7 "
         "reduction.",
@@ -184,7 +188,7 @@ SOURCES = {
         mnist.dataset,
         mnist.FILES,
     ),
-    "mnist-poetic": Source(
+    "mnist-poetic": CatalogueEntry(
         "Digits with poetic descriptions",
         "The 100 digits that have a description. y is 1 for a 5 and 0 for an 8, x is 10×10 pixels, "
         "and z is 21 scores of the description.",

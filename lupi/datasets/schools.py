@@ -3,7 +3,7 @@
 from lupi.datasets.dataset import Dataset
 from lupi.datasets.files import on_github, read_table
 from lupi.datasets.natural import RDATASETS, UCI_LICENCE, on_uci, with_roles
-from lupi.datasets.source import Source
+from lupi.datasets.source import CatalogueEntry
 
 STUDENT = on_uci(
     "student-por.csv",
@@ -58,7 +58,7 @@ def star() -> Dataset:
 
 
 SOURCES = {
-    "student": Source(
+    "student": CatalogueEntry(
         "Student performance",
         "y is a pupil's final mark in Portuguese, from 0 to 20. x is a questionnaire on home and "
         "school. The file for mathematics has mostly the same pupils, and is not used.",
@@ -68,7 +68,7 @@ SOURCES = {
         why_missing="z is the two terms' marks and the year's absences, unknown when it starts.",
         dropped="Nothing is dropped.",
     ),
-    "dropout": Source(
+    "dropout": CatalogueEntry(
         "University dropout",
         "y says whether a student dropped out (0), is still enrolled (1) or graduated (2). x is "
         "known at enrolment.",
@@ -79,7 +79,7 @@ SOURCES = {
         "postdate enrolment.",
         dropped="Nothing is dropped.",
     ),
-    "star": Source(
+    "star": CatalogueEntry(
         "Tennessee STAR",
         "y is a pupil's mathematics score in third grade, and x is known in kindergarten. A group "
         "is a school. Pupils who have a z and no y are unlabelled rows.",

@@ -12,7 +12,7 @@ Draw = Callable[[int, np.random.Generator], Dataset]
 
 
 @dataclass(frozen=True)
-class Source:
+class CatalogueEntry:
     """A fixed table, which `read` returns, or a generator, which can `draw` any number of rows.
 
     Where z is privileged by nature, `why_missing` says why it is not known at prediction, and

@@ -12,7 +12,7 @@ import pandas as pd
 from lupi.arrays import Array
 from lupi.datasets.dataset import REGRESSION, Dataset
 from lupi.datasets.files import on_github, read_table
-from lupi.datasets.source import Source
+from lupi.datasets.source import CatalogueEntry
 
 # So many hours are left out between two windows, which are then less alike.
 GAP = 7
@@ -148,7 +148,7 @@ def _dataset(
 
 _STILL_TO_COME = "When the forecast is made, those hours are still to come."
 SOURCES = {
-    "fivecities": Source(
+    "fivecities": CatalogueEntry(
         "PM2.5 in five cities",
         "Air pollution in five Chinese cities, from 2010 to 2015. x is one hour's PM2.5, weather, "
         f"season and city, and y is PM2.5 {CITY_HORIZON} hours later. z is PM2.5 and the weather "
@@ -160,7 +160,7 @@ SOURCES = {
         dropped="The other readings of y's own hour are left out. So are precipitation and all "
         "stations but the US post, as in Karlsson et al.'s code.",
     ),
-    "traffic": Source(
+    "traffic": CatalogueEntry(
         "Interstate traffic",
         "Westbound traffic between St Paul and Minneapolis, from 2012 to 2018. x is one hour's "
         f"volume, weather and calendar, and y is the volume {TRAFFIC_HORIZON} hours later. z is "

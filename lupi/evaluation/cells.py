@@ -18,7 +18,7 @@ from lupi.evaluation.calling import receiver_of_z, takes_unlabelled
 from lupi.evaluation.draws import Draws
 from lupi.evaluation.evidence import Interval
 from lupi.evaluation.fingerprint import fingerprint
-from lupi.evaluation.fitting import Scored, Training
+from lupi.evaluation.fitting import ArmFitter, Scored
 from lupi.evaluation.gains import MIN_TO_RULE_OUT, PairedScores, columns
 from lupi.evaluation.placebos import NONE, PLACEBOS, REAL, Arm
 from lupi.evaluation.plan import BEST_ORDINARY, Plan
@@ -128,10 +128,10 @@ class Cell:
     def missing(self) -> list[Arm]:
         return [arm for arm in self.run.arms if arm not in self.outcomes]
 
-    def training(self) -> Training:
+    def fitter(self) -> ArmFitter:
         train, test = self.run.draws.draw(self.size, self.repeat)
         seed = int(stream(self.run.seed, f"fit {self.repeat}").integers(2**31))
-        return Training(train, self.run.plan, seed, test)
+        return ArmFitter(train, self.run.plan, seed, test)
 
     def read(self, folder: Path) -> None:
         self.stored, keys = store.read_scores(folder, self._key), self.run.arm_fingerprints
@@ -157,11 +157,11 @@ class Cell:
         return f"{self.run.data_fingerprint}-{self.size}-{self.repeat}"
 
 
-def score_arms(training: Training, arms: list[Arm]) -> Outcomes:
+def score_arms(fitter: ArmFitter, arms: list[Arm]) -> Outcomes:
     outcomes: Outcomes = {}
     for arm in arms:
         try:
-            outcomes[arm] = training.score(arm)
+            outcomes[arm] = fitter.score(arm)
         except Exception as error:  # a caller's estimator may raise anything
             outcomes[arm] = f"{type(error).__name__}: {error}"
     return outcomes

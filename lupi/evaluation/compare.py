@@ -162,7 +162,7 @@ def _resume(cells: list[Cell], folder: Path) -> int:
 
 def _complete(cells: list[Cell], folder: Path | None, n_jobs: int | None, progress: bool) -> None:
     unfinished = [cell for cell in cells if cell.missing]
-    tasks = (delayed(score_arms)(cell.training(), cell.missing) for cell in unfinished)
+    tasks = (delayed(score_arms)(cell.fitter(), cell.missing) for cell in unfinished)
     results = in_parallel(tasks, len(unfinished), n_jobs, "draw", "compare" if progress else None)
     for cell, outcomes in zip(unfinished, results, strict=True):
         cell.outcomes |= outcomes

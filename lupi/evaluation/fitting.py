@@ -44,7 +44,7 @@ class Scored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Training:
+class ArmFitter:
     """Some training rows, and whatever the arms on them share."""
 
     rows: Dataset

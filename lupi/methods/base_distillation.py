@@ -24,7 +24,7 @@ from lupi.methods.any_model import (
     standardised_linear,
 )
 from lupi.methods.inputs import as_privileged, as_table, warn_of_no_privileged
-from lupi.methods.labels import Labels, Spelling, labelled_rows, numbered, numbered_too
+from lupi.methods.labels import KnownLabels, Recoding, labelled_rows, numbered, numbered_too
 from lupi.methods.limits import Limits, check_rows
 from lupi.methods.student import DRAWS, ROUNDED, WEIGHTS, FittedStudent, fit_student
 from lupi.methods.teacher import fit_teacher, warn_if_unweighted, with_teacher_inputs
@@ -105,14 +105,14 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
                 as_privileged(privileged, count_rows(X)),
                 teacher,
                 lambda z: first_that_works(
-                    lambda spell: self._fit_teacher(X, z, known, folds, spell, weights),
-                    self._spellings(known),
+                    lambda recode: self._fit_teacher(X, z, known, folds, recode, weights),
+                    self._recodings(known),
                 ),
                 scale=self.scale_privileged,
             )
         self.student_, self.soft_labels_as_, reason = first_that_works(
-            lambda spell: self._fit_student(X, known, spell, weights, arguments),
-            self._spellings(known),
+            lambda recode: self._fit_student(X, known, recode, weights, arguments),
+            self._recodings(known),
         )
         self._warn_of_limits(reason)
         return self
@@ -134,9 +134,9 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         self,
         X: Table,
         z: Table,
-        known: Labels,
+        known: KnownLabels,
         folds: Folds,
-        spell: Spelling,
+        recode: Recoding,
         weights: Array | None,
     ) -> tuple[Any, Array]:
         """Return the teacher of all labelled rows, and a soft label for every row."""
@@ -147,7 +147,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             teacher = fit_teacher(
                 self._or_default(self.teacher),
                 _safe_indexing(view, rows),
-                spell(labels),
+                recode(labels),
                 None if weights is None else weights[rows],
             )
             return teacher, self._soft_labels(teacher, asked, labels)
@@ -159,10 +159,10 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             raise ValueError("Some of its predictions are not finite numbers.")
         return teacher, soft
 
-    def _folds(self, known: Labels) -> Folds:
+    def _folds(self, known: KnownLabels) -> Folds:
         if self.cv is None:
             return []
-        labels = self._spellings(known)[-1](known.values)
+        labels = self._recodings(known)[-1](known.values)
         folds = list(
             check_cv(self.cv, labels, classifier=self._is_classifier).split(labels, labels)
         )
@@ -172,9 +172,14 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         return folds
 
     def _fit_student(
-        self, X: Table, known: Labels, spell: Spelling, weights: Array | None, arguments: Arguments
+        self,
+        X: Table,
+        known: KnownLabels,
+        recode: Recoding,
+        weights: Array | None,
+        arguments: Arguments,
     ) -> FittedStudent:
-        labels_for = cache(lambda form: self._weighted_labels(known, count_rows(X), spell, form))
+        labels_for = cache(lambda form: self._weighted_labels(known, count_rows(X), recode, form))
         form = self.soft_labels_as
         if form == "auto" and self.student is None:  # the default is known to honour weights
             form = WEIGHTS
@@ -186,9 +191,9 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
             finished.append(fit_student(step, table, labels_for, passed, form))
             return finished[0].model
 
-        spelled = numbered_too(arguments, known.values) if spell is numbered else arguments
+        recoded = numbered_too(arguments, known.values) if recode is numbered else arguments
         student = self._or_default(self.student)
-        whole = fit_last_step(student, X, known.rows, spell(known.values), spelled, finish)
+        whole = fit_last_step(student, X, known.rows, recode(known.values), recoded, finish)
         return finished[0]._replace(model=whole)
 
     def _imitation_and_soft_labels(self, n_rows: int) -> tuple[float, Any]:
@@ -219,7 +224,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
         if isinstance(last_step(self.student), FrozenEstimator):
             raise ValueError("The student is frozen, so it cannot learn. Only a teacher may be.")
 
-    def _labelled(self, y: Any) -> Labels:
+    def _labelled(self, y: Any) -> KnownLabels:
         known = labelled_rows(y)
         if (missing := len(np.asarray(y)) - len(known.rows)) and not self.allow_unlabelled:
             raise ValueError(
@@ -257,7 +262,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
     def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array: ...
 
     @abstractmethod
-    def _spellings(self, known: Labels) -> list[Spelling]:
+    def _recodings(self, known: KnownLabels) -> list[Recoding]:
         """Return the ways in which to offer labels to a model, as given first."""
 
     @abstractmethod
@@ -266,7 +271,7 @@ class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
 
     @abstractmethod
     def _weighted_labels(
-        self, known: Labels, n_rows: int, spell: Spelling, form: str
+        self, known: KnownLabels, n_rows: int, recode: Recoding, form: str
     ) -> WeightedLabels:
         """Blend hard and soft labels. An unlabelled row has the soft one only, and so weighs λ."""
 

@@ -43,9 +43,9 @@ class BaseWrapper(BaseEstimator, metaclass=ABCMeta):
         else:
             z = standardised(np.asarray(numeric_privileged(privileged, len(x)), np.float64))
             x = np.hstack([x, self._learn_columns(x, z)])
-        spellings = [as_given, numbered] if is_classifier(self) else [as_given]
+        recodings = [as_given, numbered] if is_classifier(self) else [as_given]
         self.estimator_, self._is_numbered = first_that_works(
-            lambda spell: (fresh(model).fit(x, spell(y)), spell is numbered), spellings
+            lambda recode: (fresh(model).fit(x, recode(y)), recode is numbered), recodings
         )
         return self
 

@@ -17,8 +17,8 @@ from lupi.methods.any_model import is_frozen, last_step
 from lupi.methods.base_distillation import BaseDistillation
 from lupi.methods.labels import (
     MINUS_ONE,
-    Labels,
-    Spelling,
+    KnownLabels,
+    Recoding,
     as_given,
     classes_of,
     numbered,
@@ -154,7 +154,7 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         self.classes_ = classes_of(labels, lacks_unlabelled=lacks_unlabelled)
         return labels
 
-    def _spellings(self, known: Labels) -> list[Spelling]:
+    def _recodings(self, known: KnownLabels) -> list[Recoding]:
         is_usual = isinstance(known.values[0], str | Real | np.bool_)
         return [as_given, numbered] if is_usual else [numbered]
 
@@ -177,7 +177,7 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         return soften(logits, self.temperature)
 
     def _weighted_labels(
-        self, known: Labels, n_rows: int, spell: Spelling, form: str
+        self, known: KnownLabels, n_rows: int, recode: Recoding, form: str
     ) -> WeightedLabels:
         imitation, soft = self._imitation_and_soft_labels(n_rows)
         codes = numbered(known.values)
@@ -186,7 +186,7 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         hard = np.zeros((n_rows, len(self.classes_)))
         hard[known.rows, codes] = 1
         shares, _ = blend(hard, soft, 1 - imitation, imitation)
-        return WeightedLabels(spell(self.classes_), shares)
+        return WeightedLabels(recode(self.classes_), shares)
 
     def _warn_of_limits(self, reason: str) -> None:
         if reason:
@@ -255,7 +255,7 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
             warnings.warn(MINUS_ONE.format("value"), MinusOneWarning, stacklevel=3)
         return values
 
-    def _spellings(self, known: Labels) -> list[Spelling]:
+    def _recodings(self, known: KnownLabels) -> list[Recoding]:
         # A student of counts refuses the negative ones that a teacher may predict.
         low, high = known.values.min(), known.values.max()
         return [as_given, lambda y: np.where((low <= y) & (y <= high), y, np.nan)]
@@ -264,13 +264,13 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
         return np.array(teacher.predict(view), dtype=float).ravel()
 
     def _weighted_labels(
-        self, known: Labels, n_rows: int, spell: Spelling, form: str
+        self, known: KnownLabels, n_rows: int, recode: Recoding, form: str
     ) -> WeightedLabels:
         imitation, soft = self._imitation_and_soft_labels(n_rows)
         targets, shares = soft.copy(), np.full((n_rows, 1), imitation)
         hard = known.values[:, None]
         targets[known.rows], _ = blend(hard, soft[known.rows], 1 - imitation, imitation)
-        if (refused := np.isnan(spell(targets))[:, 0]).any():
+        if (refused := np.isnan(recode(targets))[:, 0]).any():
             warnings.warn(
                 f"The student refused targets outside the range of y, so the teacher is ignored in "
                 f"{refused.sum():,} of {n_rows:,} rows. Choose a teacher that stays in it.",

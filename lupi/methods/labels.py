@@ -20,17 +20,17 @@ MINUS_ONE = (
 )
 GAPS = ("", "nan", "NaN", "<NA>", "NaT")
 
-Spelling = Callable[[Array], Array]
+Recoding = Callable[[Array], Array]
 
 
-class Labels(NamedTuple):
+class KnownLabels(NamedTuple):
     """The positions where y is not missing, and the labels there."""
 
     rows: Array
     values: Array
 
 
-def labelled_rows(y: Any) -> Labels:
+def labelled_rows(y: Any) -> KnownLabels:
     if isinstance(y, np.ma.MaskedArray):
         y = np.where(np.ma.getmaskarray(y), np.nan, y.data.astype(object))
     elif isinstance(y, pd.Series) and y.dtype.kind in "iu" and y.hasnans:
@@ -47,7 +47,7 @@ def labelled_rows(y: Any) -> Labels:
             "for a row with no label."
         )
     # Missing values made the column one of objects. Without them, numbers are numbers again.
-    return Labels(rows, np.asarray(others) if others else labels)
+    return KnownLabels(rows, np.asarray(others) if others else labels)
 
 
 def is_missing(y: Array) -> Array:

@@ -19,10 +19,10 @@ from lupi.methods.inputs import as_columns, warn_of_no_privileged
 from lupi.methods.labels import classes_of, is_missing, labelled_rows
 from lupi.methods.learners import SumOfParts
 from lupi.methods.limits import Limits, by_row, check_rows
-from lupi.methods.split.blend import Blend
+from lupi.methods.split.blend import BlendedLearners
 from lupi.methods.split.learners import Learners
 from lupi.methods.split.own import own_models
-from lupi.methods.split.recipe import Split, fit_split, fit_twin
+from lupi.methods.split.recipe import SplitModel, fit_split, fit_twin
 from lupi.methods.split.rows import Rows, gathered
 from lupi.methods.split.task import Task
 from lupi.methods.split.teacher import lesson
@@ -39,7 +39,7 @@ SHIFTED = (
 class BaseSplitTarget(BaseEstimator, metaclass=ABCMeta):
     __metadata_request__fit: ClassVar = {"privileged": True, "sample_weight": True, "groups": True}
     allow_unlabelled = True
-    _model: Blend | Split
+    _model: BlendedLearners | SplitModel
     # For `compare` and the audit: it needs no encoded columns; and which stored scores are its.
     reads_columns, revision = True, 2
     _limits = Limits(classes=200, rows=5_000_000, rows_times_classes=20_000_000)

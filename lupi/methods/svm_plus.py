@@ -14,7 +14,7 @@ from lupi.arrays import Array
 from lupi.methods.base_svm import BaseSVM, check_positive, evaluate
 from lupi.methods.inputs import fit_scaler, numeric_privileged, warn_of_no_privileged
 from lupi.svm import fast, ordinary
-from lupi.svm.problem import Expansion, Problem, Solution
+from lupi.svm.problem import Expansion, PlusProblem, Solution
 from lupi.tables import is_frame
 
 MAX_ROWS = {"fast": 20_000, "reference": 3_000}
@@ -140,7 +140,7 @@ class SVMPlus(BaseSVM):
             z = self._learn_scale(numeric_privileged(privileged, len(x)))
             z_kernel = self._kernel_on(z, "privileged_")
             solutions = [
-                self._solve(Problem(x, z, signs, self.C, self.gamma, kernel, z_kernel))
+                self._solve(PlusProblem(x, z, signs, self.C, self.gamma, kernel, z_kernel))
                 for signs in labels
             ]
             self._decisions = list(map(self._checked, solutions, labels))
@@ -180,7 +180,7 @@ class SVMPlus(BaseSVM):
     def _scaled(self, table: Any) -> Array:
         return (np.asarray(table, dtype=np.float64) - self._z_mean) / self._z_scale
 
-    def _solve(self, problem: Problem) -> Solution:
+    def _solve(self, problem: PlusProblem) -> Solution:
         if self.solver == "fast":
             return fast.solve(problem, self.max_iter)
         from lupi.svm import reference

@@ -11,11 +11,11 @@ import numpy as np
 
 from lupi.arrays import Array
 from lupi.svm.kernels import blocks
-from lupi.svm.problem import Expansion, Problem, Solution
+from lupi.svm.problem import Expansion, PlusProblem, Solution
 
 
 class Dual:
-    def __init__(self, problem: Problem, means: Array | None = None) -> None:
+    def __init__(self, problem: PlusProblem, means: Array | None = None) -> None:
         """`means` are those of K*'s rows, if they are known."""
         self.problem = problem
         self.n = n = len(problem.y)

@@ -8,7 +8,7 @@ import numpy as np
 from lupi.arrays import Array
 from lupi.svm import working_set
 from lupi.svm.dual import Dual
-from lupi.svm.problem import TARGET_GAP, Problem, Solution
+from lupi.svm.problem import TARGET_GAP, PlusProblem, Solution
 
 # Past this, both whole kernel matrices cost more than they save.
 FEW_ROWS = 2000
@@ -17,13 +17,13 @@ TRUSTED_GAP, TRUSTED_SHORTFALL = 1e-6, 1e-9
 STIFF = 100  # the C/γ past which α + β needs its offset
 
 
-def solve(problem: Problem, max_iter: int = 2000) -> Solution:
+def solve(problem: PlusProblem, max_iter: int = 2000) -> Solution:
     """Return the solution, or the last iterate after `max_iter` iterations in all."""
     return solve_grid(problem, [(problem.C, problem.gamma)], max_iter)[0]
 
 
 def solve_grid(
-    problem: Problem, pairs: Sequence[tuple[float, float]], max_iter: int = 2000
+    problem: PlusProblem, pairs: Sequence[tuple[float, float]], max_iter: int = 2000
 ) -> list[Solution]:
     """Return the solution at each (C, γ). On few rows, they share kernels and starting points."""
     # Which multipliers are 0 depends mostly on C/γ, so neighbours in this order start well.
@@ -36,7 +36,7 @@ def solve_grid(
     return [solutions[order.index(pair)] for pair in pairs]
 
 
-def _along(problems: Sequence[Problem], max_iter: int) -> Iterator[Solution]:
+def _along(problems: Sequence[PlusProblem], max_iter: int) -> Iterator[Solution]:
     from lupi.svm import active_set  # numba is slow to import, and prediction needs none
 
     y = problems[0].y
@@ -66,7 +66,7 @@ def _along(problems: Sequence[Problem], max_iter: int) -> Iterator[Solution]:
         yield solution
 
 
-def _kernel_matrices(problem: Problem) -> tuple[Array, Array, Array]:
+def _kernel_matrices(problem: PlusProblem) -> tuple[Array, Array, Array]:
     """Return K times yyᵀ, the centred K*, and the means of K*'s rows."""
     centred = problem.privileged_kernel(problem.z, problem.z)
     means = centred.mean(axis=0)

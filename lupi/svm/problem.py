@@ -33,7 +33,7 @@ class Expansion:
 
 
 @dataclass(frozen=True)
-class Problem:
+class PlusProblem:
     """Minimise ½‖w‖² + ½γ‖w*‖² + C Σ ξ(zᵢ) subject to yᵢ f(xᵢ) ≥ 1 − ξ(zᵢ) and ξ(zᵢ) ≥ 0.
 
     f = ⟨w, ·⟩ + b is the decision function, ξ = ⟨w*, ·⟩ + b* the correcting function, and y is ±1.

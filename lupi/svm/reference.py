@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lupi.arrays import Array
-from lupi.svm.problem import Expansion, Problem, Solution
+from lupi.svm.problem import Expansion, PlusProblem, Solution
 
 try:
     import cvxpy as cp
@@ -25,7 +25,7 @@ def primal(x: Array, z: Array, y: Array, C: float, gamma: float) -> Any:
     )
 
 
-def solve(problem: Problem, max_iter: int = 2000) -> Solution:
+def solve(problem: PlusProblem, max_iter: int = 2000) -> Solution:
     """Solve the primal with Clarabel, on features whose dot products are the kernels."""
     x, from_w = _features(problem.kernel(problem.x, problem.x))
     z, from_w_star = _features(problem.privileged_kernel(problem.z, problem.z))

@@ -11,7 +11,7 @@ import numpy as np
 from lupi.arrays import Array
 from lupi.svm.dual import Dual
 from lupi.svm.interior import Iterate, minimise
-from lupi.svm.problem import TARGET_GAP, Problem, Solution
+from lupi.svm.problem import TARGET_GAP, PlusProblem, Solution
 
 FIRST_ROWS = 160
 MIN_ADDED = 150
@@ -21,7 +21,7 @@ MAX_STEPS = 90  # in one round; a sound one takes 5 to 25
 SEARCH_GAP = 1e-2
 
 
-def solve(problem: Problem, max_iter: int = 2000) -> Solution:
+def solve(problem: PlusProblem, max_iter: int = 2000) -> Solution:
     """Return the solution, or the last iterate after `max_iter` Newton steps in all."""
     dual, chosen = Dual(problem), _first_variables(problem.y)
     searching, start, lowest, iterations = len(chosen) < 2 * dual.n, None, np.inf, 0

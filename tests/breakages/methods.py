@@ -1,13 +1,11 @@
 """Broken methods: those of the studies, and the estimators."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from pytest import MonkeyPatch
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from lupi.methods.distillation import DistillationClassifier, DistillationRegressor
 from lupi.methods.knowledge_transfer import TunedKernelRidge
@@ -19,26 +17,13 @@ from lupi.methods.svm_plus import SVMPlus
 from lupi.methods.tram import TRAMClassifier, TRAMRegressor
 from lupi.nets import Adam, GradientDescent, RMSprop, two_classes
 from lupi.nets.sharing import TRAM, HeteroscedasticDropout
-from lupi.replication.arms import TEACHER_OF
-from lupi.replication.studies import (
-    baselines,
-    gain_maps,
-    knowledge_transfer,
-    lambert_bound,
-    natural_baselines,
-    natural_rivals,
-    real_data,
-    sharing_arms,
-    spiral,
-    table_baselines,
-    three_teachers,
-    weighted_svm,
-)
-from lupi.replication.studies.distillation import DistillationTrainer, classification
-from lupi.replication.studies.sharing_arms import SharingMethods
-from lupi.replication.studies.table_networks import Networks, class_one
-from lupi.replication.theory import linear, slacks
 from lupi.svm import fast, ordinary
+from lupi_book.shared import linear_model
+from lupi_book.shared.distillation import baselines
+from lupi_book.shared.distillation.arms import TEACHER_OF
+from lupi_book.shared.distillation.trainer import DistillationTrainer, classification
+from lupi_book.shared.sine import networks
+from lupi_book.shared.sine.networks import SharingMethods
 from tests.breakages.patching import Breakage, function, ignoring, method, misaligned
 
 
@@ -56,23 +41,6 @@ def _shifted(solution: Any) -> Any:
     return replace(solution, decision=decision)
 
 
-def _with_trams_head(arm: str) -> Breakage:
-    def heads(sound: Any, settings: Any, nets: Networks, trial: Any, tram: Any) -> Any:
-        logits = dict(sound(settings, nets, trial, tram))
-        return (logits | {arm: class_one(tram, trial.data.split.test.X)}).items()
-
-    return function(real_data._stronger_heads, heads)
-
-
-def _blind(split: Any) -> Any:
-    return type(split)(*(replace(rows, Z=0 * rows.Z) for rows in split))
-
-
-def _swapped(sound: Any, *arguments: Any) -> Any:
-    rows = sound(*arguments)
-    return replace(rows, Z=rows.Z[:, ::-1])
-
-
 def _cold(sound: Any, classes: int) -> Any:
     task = sound(classes)
     return replace(task, soften=lambda logits, _: task.soften(logits, 1))
@@ -87,6 +55,7 @@ def _without_noise(sound: Any, net: HeteroscedasticDropout, weights: Any, rows: 
     return sound(net, weights, torch.cat([rows[:, :-draws], 0 * rows[:, -draws:]], 1))
 
 
+DISTILLATION = ["drop-the-soft-labels", "multiply-the-rate-by-ten", "leak-z-to-shuffled"]
 METHODS: dict[str, Breakage] = {
     "multiply-the-rate-by-ten": multiply_the_rate_by_ten,
     # Distillation in the studies, and its baselines
@@ -101,7 +70,6 @@ METHODS: dict[str, Breakage] = {
         "train_on_labels",
         lambda sound, trainer, arm, epochs, *_: sound(trainer, arm, epochs),
     ),
-    "swap-the-signal-and-the-noise": function(three_teachers.draw, _swapped),
     "swap-l1-for-l2": function(baselines.logistic, lambda sound, _: sound("l2")),
     "leave-logistic-untuned": function(
         baselines.add_logistic,
@@ -110,67 +78,26 @@ METHODS: dict[str, Breakage] = {
     "leave-ridge-untuned": function(
         baselines.add_ridge, lambda sound, trainer, penalties: sound(trainer, penalties[-1:])
     ),
-    "shrink-least-squares": function(linear.least_squares, lambda sound, *a: 0.99 * sound(*a)),
-    "shorten-the-boosting": lambda patch: patch.setattr(
-        gain_maps,
-        "HistGradientBoostingClassifier",
-        partial(HistGradientBoostingClassifier, max_iter=90),
+    "shrink-least-squares": function(
+        linear_model.least_squares, lambda sound, *a: 0.99 * sound(*a)
     ),
     # Weight sharing
     "hide-z-from-tram": method(
         TRAM, "__call__", lambda sound, net, w, rows: sound(net, w, rows * torch.eye(2, 1))
     ),
     "silence-the-dropout": method(HeteroscedasticDropout, "__call__", _without_noise),
-    "learn-the-fixed-variance": lambda patch: patch.setattr(
-        lambert_bound, "FixedDropout", HeteroscedasticDropout
-    ),
     "ignore-the-heads-penalty": function(
-        sharing_arms.fit_head, lambda sound, x, y, _, is_regression: sound(x, y, 1, is_regression)
+        networks.fit_head, lambda sound, x, y, _, is_regression: sound(x, y, 1, is_regression)
     ),
     "drop-the-auxiliary-task": method(SharingMethods, "run", _without_target),
     "marginalise-at-zero": function(marginalise, lambda sound, head, x, z: sound(head, x, 0 * z)),
     "double-the-heads-penalty": function(
-        sharing_arms.ridge, lambda sound, x, y, penalty: sound(x, y, 2 * penalty)
+        networks.ridge, lambda sound, x, y, penalty: sound(x, y, 2 * penalty)
     ),
     "keep-the-corrupted-rows": method(
         SharingMethods,
         "rows",
         lambda sound, arms, arm, *a: sound(arms, arm.replace("uncorrupted", "no_pi"), *a),
-    ),
-    # The real tables
-    "teach-the-labels": method(
-        Networks, "distil", lambda _, nets, arm, *a, **k: nets.plain(arm, nets.labels)
-    ),
-    "teach-the-student-the-labels": method(
-        Networks,
-        "distil",
-        lambda sound, nets, arm, *a, **k: (
-            nets.plain(arm, nets.labels) if arm == "student" else sound(nets, arm, *a, **k)
-        ),
-    ),
-    "give-tram-zeros": method(
-        Networks, "tram", lambda sound, nets, arm, zs: sound(nets, arm, [0 * z for z in zs])
-    ),
-    "skip-the-deep-head": _with_trams_head("tram_deep_head"),
-    "skip-the-linear-head": _with_trams_head("tram_linear_head"),
-    "stop-the-boosting-early": lambda patch: patch.setitem(
-        table_baselines.BOOSTING, "max_iter", 20
-    ),
-    "hide-z-from-the-baselines": function(
-        table_baselines.baselines, lambda sound, split, *a: sound(_blind(split), *a)
-    ),
-    "predict-y-and-not-through-z": function(
-        table_baselines._through_z,
-        lambda _, split, seed: table_baselines._boosted(
-            split.train.X, split.train.y, split.test.X, seed
-        ),
-    ),
-    "leave-the-lookup-unsmoothed": function(
-        table_baselines.lookup, lambda sound, rows, x, prior_rows: sound(rows, x, 1e-6)
-    ),
-    # SVMs and weights
-    "ignore-the-slacks": function(
-        slacks.fit_hinge, lambda sound, x, y, _: sound(x, y, np.ones(len(y)))
     ),
     "shift-the-intercept": function(fast.solve_grid, lambda sound, *a: [*map(_shifted, sound(*a))]),
     "shift-the-plain-svm": function(ordinary.solve, lambda sound, *a: _shifted(sound(*a))),
@@ -180,30 +107,9 @@ METHODS: dict[str, Breakage] = {
     "even-out-the-costs": function(
         ordinary.solve, lambda sound, x, y, costs, *more: sound(x, y, np.mean(costs), *more)
     ),
-    "ignore-the-flags": function(
-        weighted_svm.flag_weighted,
-        lambda sound, rows, kernel, each: sound(
-            rows, kernel, [s | {"C_hard": s["C"]} for s in each]
-        ),
-    ),
     "shrink-the-regressions": method(
         TunedKernelRidge, "fit", lambda sound, model, x, targets: sound(model, x, targets / 2)
     ),
-    "transfer-columns-for-frames": function(
-        knowledge_transfer.with_frames,
-        lambda _, *given, **named: knowledge_transfer.with_regressions(*given, **named),
-    ),
-    "even-out-the-weights": function(
-        spiral.weighted_run, lambda sound, seed, rows, w: sound(seed, rows, 0 * w + w.mean())
-    ),
-    "choose-the-worst-ordinary-model": function(
-        natural_baselines.ordinary_scores,
-        lambda sound, training: (scores := sound(training)) | {"best": min(scores.values())},
-    ),
-    "blend-one-model": method(
-        natural_baselines.Blend, "predict_proba", lambda _, blend, x: blend.models[0].predict(x)
-    ),
-    "stop-the-rivals-at-once": lambda patch: patch.setattr(natural_rivals, "MOST_TREES", 1),
     # The estimators
     "misalign-distillation": misaligned(DistillationClassifier),
     "misalign-distilled-regression": misaligned(DistillationRegressor),

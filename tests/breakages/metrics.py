@@ -3,28 +3,20 @@
 from typing import Any
 from unittest import mock
 
-from lupi.auditing import folds, judging
+from lupi.auditing.fitting import folds, judging
 from lupi.datasets import corrupted
 from lupi.evaluation import evidence, metrics, splits
-from lupi.replication.studies import (
-    gain_maps,
-    mnist,
-    sarcos,
-    svm_tuning,
-    table_networks,
-    three_teachers,
-    tram,
-)
-from lupi.replication.studies.distillation import accuracy
-from lupi.replication.theory import bernstein, rates, slacks
-from tests.breakages.patching import Breakage, function, method
+from lupi_book.shared.distillation.trainer import accuracy
+from lupi_book.shared.sine import training
+from lupi_book.shared.svm import tuning
+from tests.breakages.patching import Breakage, function
 
 
-def _low(sound: Any, *arguments: Any) -> Any:
+def lowered(sound: Any, *arguments: Any) -> Any:
     return 0.95 * sound(*arguments)
 
 
-def _low_column(scores: Any, column: str) -> Breakage:
+def lowered_column(scores: Any, column: str) -> Breakage:
     def broken(sound: Any, *arguments: Any) -> Any:
         row = sound(*arguments)
         return row | {column: 0.95 * row[column]}
@@ -38,24 +30,13 @@ def _uncorrected(sound: Any, *arguments: Any) -> Any:
 
 
 METRICS: dict[str, Breakage] = {
-    "lower-the-accuracy": function(accuracy, _low),
-    "lower-the-teachers-accuracy": function(three_teachers.accuracy, _low),
-    "lower-the-excess-error": function(slacks.excess_error, _low),
-    "lower-the-bound": function(bernstein.gap_bound, _low),
-    "lower-the-sarcos-mse": _low_column(sarcos.errors, "mse"),
-    "lower-the-all-pairs-error": _low_column(sarcos.errors, "all_pairs"),
-    "lower-the-sine-mse": _low_column(tram.errors, "mse"),
-    "lower-the-conditional-mean": function(corrupted.conditional_mean, _low),
-    "lower-the-tables-loss": _low_column(table_networks.scores, "loss"),
-    "lower-the-tables-accuracy": _low_column(table_networks.scores, "accuracy"),
-    "lower-the-normalised-auc": _low_column(table_networks.scores, "normalised_auc"),
-    "lower-the-svm-error": _low_column(svm_tuning._scores, "error"),
-    "lower-the-hinge-loss": _low_column(svm_tuning._scores, "hinge"),
-    "lower-the-maps-auc": method(gain_maps, "ranked_auc", _low),
-    "lower-the-maps-loss": method(gain_maps, "log_loss", _low),
-    "miss-a-failed-softmax": function(mnist.plain_softmax_fails, lambda *_: False),
-    "lower-the-audits-auc": function(metrics.auc, _low),
-    "lower-the-audits-r2": function(metrics.explained, _low),
+    "lower-the-accuracy": function(accuracy, lowered),
+    "lower-the-sine-mse": lowered_column(training.errors, "mse"),
+    "lower-the-conditional-mean": function(corrupted.conditional_mean, lowered),
+    "lower-the-svm-error": lowered_column(tuning._scores, "error"),
+    "lower-the-hinge-loss": lowered_column(tuning._scores, "hinge"),
+    "lower-the-audits-auc": function(metrics.auc, lowered),
+    "lower-the-audits-r2": function(metrics.explained, lowered),
     "negate-the-log-likelihood": function(metrics.log_likelihood, lambda sound, *a: -sound(*a)),
     "count-folds-and-not-groups": function(
         splits.overlap, lambda sound, *given: sound(*given)._replace(groups=None)
@@ -74,8 +55,5 @@ METRICS: dict[str, Breakage] = {
     "drop-bonferroni": function(evidence.bonferroni, lambda sound, _: sound(1)),
     "narrow-the-interval": function(
         evidence.interval, lambda sound, values, *_: sound(values, 0.9)
-    ),
-    "average-over-the-problems": function(
-        rates.slope, lambda sound, errors, sizes: sound(errors.mean(axis=2, keepdims=True), sizes)
     ),
 }

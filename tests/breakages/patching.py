@@ -17,7 +17,7 @@ def function(sound: Callable[..., Any], broken: Callable[..., Any]) -> Breakage:
     def apply(patch: MonkeyPatch) -> None:
         stand_in = _around(sound, broken)
         for name, module in list(sys.modules.items()):
-            if name.partition(".")[0] in ("lupi", "tests"):
+            if name.partition(".")[0] in ("lupi", "lupi_book", "tests"):
                 names = vars(module)
                 for table in [names, *(value for value in names.values() if type(value) is dict)]:
                     for key in [key for key, value in table.items() if value is sound]:

@@ -3,10 +3,8 @@
 from typing import Any
 
 from lupi.evaluation import placebos
-from lupi.replication.arms import TEACHER_OF
-from lupi.replication.studies import spiral
-from lupi.replication.studies.table_networks import Networks
-from lupi.replication.theory.linear import LinearModel
+from lupi_book.shared.distillation.arms import TEACHER_OF
+from lupi_book.shared.linear_model import LinearModel
 from tests.breakages.patching import Breakage, method
 
 
@@ -18,7 +16,7 @@ def _taught_by_the_teacher(arm: str) -> Breakage:
     return lambda patch: patch.setitem(TEACHER_OF, arm, "teacher")
 
 
-def _copying(owner: Any, name: str, arm: str, source: str) -> Breakage:
+def copying(owner: Any, name: str, arm: str, source: str) -> Breakage:
     """In a function's results by arm, put `source` in the place of `arm`."""
 
     def broken(sound: Any, *arguments: Any) -> Any:
@@ -26,10 +24,6 @@ def _copying(owner: Any, name: str, arm: str, source: str) -> Breakage:
         return results | {arm: results[source]}
 
     return method(owner, name, broken)
-
-
-def _self_from_labels(sound: Any, nets: Networks, arm: str, *more: Any, **named: Any) -> Any:
-    return nets.plain(arm, nets.labels) if arm == "self" else sound(nets, arm, *more, **named)
 
 
 PLACEBOS: dict[str, Breakage] = {
@@ -41,11 +35,5 @@ PLACEBOS: dict[str, Breakage] = {
     "leak-z-to-self-fast": _taught_by_the_teacher("self_fast"),
     "leak-z-to-self-sparse": lambda patch: patch.setitem(TEACHER_OF, "self_sparse", "sparse_xz"),
     "leak-z-to-zeros": _taught_by_the_teacher("zeros"),
-    "teach-self-the-labels": method(Networks, "distil", _self_from_labels),
-    "leak-z-to-linear-self": _copying(LinearModel, "simulate", "self", "student"),
-    "unshuffle-the-probabilities": _copying(
-        spiral, "row_weights", "probability_shuffled", "probability"
-    ),
-    "unshuffle-the-logits": _copying(spiral, "row_weights", "logit_shuffled", "logit"),
-    "vary-the-constant-weights": _copying(spiral, "row_weights", "constant", "logit"),
+    "leak-z-to-linear-self": copying(LinearModel, "simulate", "self", "student"),
 }

@@ -1,1 +1,1 @@
-"""A user's table, from the bytes of its file to typed columns."""
+"""Step 1: from a file to typed columns."""

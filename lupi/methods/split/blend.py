@@ -31,7 +31,7 @@ class Weights:
 
 
 @dataclass(frozen=True)
-class Blend:
+class BlendedLearners:
     summaries: Summaries
     models: list[Any]
     weights: Weights
@@ -41,7 +41,9 @@ class Blend:
         return self.weights([model.predict(numbers) for model in self.models])
 
 
-def blend(x: Encoded, task: Task, learners: Sequence[tuple[Learner, Any]]) -> tuple[Blend, Array]:
+def blend(
+    x: Encoded, task: Task, learners: Sequence[tuple[Learner, Any]]
+) -> tuple[BlendedLearners, Array]:
     """Return the blend and its held-out scores.
 
     Each learner comes with a guess at its weight: one for all the targets, or one for each.
@@ -50,7 +52,7 @@ def blend(x: Encoded, task: Task, learners: Sequence[tuple[Learner, Any]]) -> tu
     models, held_out = zip(*(learner(numbers, task) for learner, _ in learners), strict=True)
     guesses = np.stack(np.broadcast_arrays(*(guess for _, guess in learners)), axis=-1)
     weights = weigh(held_out, task, guesses, SPREAD, SUM_SPREAD)
-    return Blend(summaries, list(models), weights), weights(held_out)
+    return BlendedLearners(summaries, list(models), weights), weights(held_out)
 
 
 def weigh(

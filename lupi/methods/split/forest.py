@@ -14,7 +14,7 @@ SETTINGS = {"min_samples_leaf": 3, "max_features": 0.7}
 
 
 @dataclass(frozen=True)
-class Forest:
+class ExtraTrees:
     trees: list[Any]
     as_scores: AsScores
 
@@ -23,7 +23,7 @@ class Forest:
         return self.as_scores(np.asarray(sum(_answers(t, x) for t in self.trees)) / len(self.trees))
 
 
-def forest(x: Array, task: Task, trees: int, sample: int) -> tuple[Forest, Array]:
+def forest(x: Array, task: Task, trees: int, sample: int) -> tuple[ExtraTrees, Array]:
     """Grow each tree on a bootstrap sample of the groups, and on `sample` rows at most."""
     x, (targets, as_scores) = _single(x), task.as_least_squares()
     targets, weights = on_grid(targets), on_grid(task.weights / task.weights.mean()).clip(GRID)
@@ -41,7 +41,7 @@ def forest(x: Array, task: Task, trees: int, sample: int) -> tuple[Forest, Array
             grown.append(tree.tree_)
             total += (is_out := (times == 0)[:, None]) * _answers(tree.tree_, x)
             count += is_out
-    return Forest(grown, as_scores), as_scores(total / count.clip(1))
+    return ExtraTrees(grown, as_scores), as_scores(total / count.clip(1))
 
 
 def _answers(tree: Any, x: Array) -> Array:

@@ -64,7 +64,7 @@ def _unsuited_loss(model: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Own:
+class OwnModel:
     """One model for each of the first columns."""
 
     models: list[Any]
@@ -77,7 +77,7 @@ class Own:
         return self.as_scores(answers)
 
 
-def own(x: Array, task: Task, model: Any, columns: int) -> tuple[Own, Array]:
+def own(x: Array, task: Task, model: Any, columns: int) -> tuple[OwnModel, Array]:
     """Fit the model to each of the first `columns`, and again for each fold."""
     targets, as_scores = task.as_least_squares()
     fitted, held_out, folds = [], np.zeros_like(targets), task.folds(FOLDS)
@@ -93,7 +93,7 @@ def own(x: Array, task: Task, model: Any, columns: int) -> tuple[Own, Array]:
         raise ValueError(
             f"{model!r} failed: {error} (It gets numbers and no groups. {WHAT_IT_GETS})"
         ) from error
-    return Own(fitted, as_scores), as_scores(held_out)
+    return OwnModel(fitted, as_scores), as_scores(held_out)
 
 
 def _fit(model: Any, x: Array, y: Array, weights: Array, seed: int) -> Any:

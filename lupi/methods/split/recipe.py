@@ -6,7 +6,7 @@ import numpy as np
 
 from lupi.arrays import Array
 from lupi.encoding.encoder import Encoded
-from lupi.methods.split.blend import Blend, Weights, blend, weigh
+from lupi.methods.split.blend import BlendedLearners, Weights, blend, weigh
 from lupi.methods.split.coefficients import coefficients
 from lupi.methods.split.learners import Learners
 from lupi.methods.split.rows import Rows
@@ -24,13 +24,13 @@ FLATTENING = 0.35
 
 
 @dataclass(frozen=True)
-class Split:
+class SplitModel:
     """A weighted sum of the twin, and of a·E[z | x] plus the rest."""
 
-    twin: Blend
-    expected_z: Blend
+    twin: BlendedLearners
+    expected_z: BlendedLearners
     a: Array
-    rest: Blend
+    rest: BlendedLearners
     flattening: Array
     weights: Weights
 
@@ -39,14 +39,14 @@ class Split:
         return self.weights([self.twin.predict(x), split / self.flattening])
 
 
-def fit_twin(x: Encoded, task: Task, learners: Learners) -> tuple[Blend, Array]:
+def fit_twin(x: Encoded, task: Task, learners: Learners) -> tuple[BlendedLearners, Array]:
     """Return the model of x from the labels alone, and its held-out scores."""
     return blend(x, task, learners.for_y(task))
 
 
 def fit_split(
     x: Encoded, rows: Rows, task: Task, lesson: Lesson, learners: Learners
-) -> tuple[Split, float]:
+) -> tuple[SplitModel, float]:
     """Return the model, and the share of y's variance that z accounts for."""
     labelled = x.take(np.flatnonzero(rows.is_labelled))
     expected_z, g, u = _expected_and_surprise(x, rows, lesson, learners)
@@ -64,13 +64,13 @@ def fit_split(
     sum_spread = SUM_SPREAD * (2 if task.is_logistic else 1)
     weights = weigh(held_out, task, [1 - share, share], SHARE_SPREAD, sum_spread)
     left, whole = (each.mean(each.residuals**2).sum() for each in (after_z, task))
-    model = Split(twin, expected_z, lesson.units[:, None] * a, rest, flattening, weights)
+    model = SplitModel(twin, expected_z, lesson.units[:, None] * a, rest, flattening, weights)
     return model, float(1 - left / whole)
 
 
 def _expected_and_surprise(
     x: Encoded, rows: Rows, lesson: Lesson, learners: Learners
-) -> tuple[Blend, Array, Array]:
+) -> tuple[BlendedLearners, Array, Array]:
     """Learn E[z | x] from all rows that have z. Return it, and both parts of z by labelled row."""
     task = lesson.task
     model, held_out = blend(x.take(np.flatnonzero(rows.has_z)), task, learners.for_expected_z(task))

@@ -1,0 +1,1 @@
+"""Step 4: from scores to the decision, the verdicts and the choice of a model."""

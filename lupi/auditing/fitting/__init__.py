@@ -1,0 +1,1 @@
+"""Step 3: the models and the folds, and every score on them."""

@@ -1,0 +1,1 @@
+"""Afterwards: saving the audit's model, and scoring a file with it."""

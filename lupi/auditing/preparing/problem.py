@@ -1,0 +1,261 @@
+"""What is to be audited: the caller's tables, checked, with notes on what was set aside."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lupi.arrays import Array
+from lupi.auditing import columns
+from lupi.auditing.names import Caution
+from lupi.auditing.preparing import cases, leaks
+from lupi.auditing.preparing.screening import screen, screen_target
+from lupi.auditing.preparing.target import Target, read_target, require_each_class, require_labels
+from lupi.auditing.reading.columns import LABELS, Reading
+from lupi.auditing.reading.missing import Codes, without_codes
+from lupi.datasets.dataset import Dataset
+from lupi.encoding.encoder import encoded_width
+from lupi.errors import InputError, listed, quoted
+from lupi.evaluation.roles import read_timing, read_weights
+from lupi.evaluation.splits import Fold, effective_rows, has_label, shows_label
+from lupi.seeds import stream
+from lupi.tables import require_same_rows
+
+# Rows × encoded columns × classes, since distillation repeats each row for each class.
+MAX_CELLS = 30_000_000
+UNEVEN = "The weights are so uneven that the {:,} labelled rows tell only as much as {:,.0f} would."
+EARLY_LABELS = (
+    "Of the rows that are newer than the delay, {:,} have a label, and most have none. If one "
+    "outcome is known sooner than another, as a default is, these labels mislead: empty them."
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`data` has the target's values for y, and its other roles as numbers. Its X and Z are indexed
+    by their rows' positions in the caller's X, which has `width` columns. `given` may keep those
+    rows as the caller gave them.
+
+    Rows that are copies of each other share a number in `copies`. `read_as` describes each column,
+    and `order` lists them in one that does not depend on the caller's.
+    """
+
+    data: Dataset
+    target: Target
+    width: int
+    notes: tuple[str, ...] = ()
+    copies: Array | None = None
+    source: columns.Source | None = None
+    read_as: dict[str, str] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
+    dates: tuple[str, ...] = ()
+    given: Dataset | None = None
+
+    @property
+    def is_classification(self) -> bool:
+        return self.target.classes is not None
+
+    @property
+    def n_classes(self) -> int:
+        """1 for regression."""
+        return 1 if self.target.classes is None else len(self.target.classes)
+
+    @property
+    def labelled(self) -> Array:
+        return np.flatnonzero(has_label(self.data))
+
+    @property
+    def as_given(self) -> Dataset:
+        """`data`, but with the caller's own X and Z."""
+        assert self.given is not None
+        return replace(self.data, X=self.given.X, Z=self.given.Z)
+
+    def trained_on(self, fold: Fold) -> "Problem":
+        """Return the fold's training rows, without the labels that have not arrived."""
+        rows = self.take(fold.train)
+        return rows.with_labels(shows_label(self.data, fold))
+
+    def with_labels(self, is_kept: Array) -> "Problem":
+        y = np.where(is_kept, self.data.y, np.nan)
+        return replace(self, data=replace(self.data, y=y), target=self.target._replace(values=y))
+
+    def take(self, rows: Array) -> "Problem":
+        return replace(
+            self,
+            data=self.data.take(rows),
+            target=self.target._replace(values=self.data.y[rows]),
+            copies=None if self.copies is None else self.copies[rows],
+            given=self.given and self.given.take(rows),
+        )
+
+
+def read_problem(
+    X: Any,
+    y: Any,
+    privileged: Any,
+    task: str,
+    groups: Any,
+    time: Any,
+    seed: int,
+    missing: Any = None,
+    readings: dict[str, Reading] | None = None,
+    label_delay: Any = None,
+    sample_weight: Any = None,
+    keeps_given: bool = False,
+) -> Problem:
+    """`readings` has what the caller has settled about how to read each column."""
+    given = {"X": X, "y": y, "privileged": privileged}
+    more = {"groups": groups, "time": time, "sample_weight": sample_weight}
+    given |= {role: values for role, values in more.items() if values is not None}
+    frames = {name: columns.as_frame(values, name) for name, values in given.items()}
+    _require_same_rows(frames, given)
+    roles = ("y", "X", "privileged")
+    codes = _codes(missing, [name for role in roles for name in frames[role]])
+    frames |= {role: without_codes(frames[role], codes) for role in roles}
+    y = columns.read(frames["y"], readings)[0]
+    (x, as_read), (z, _) = (columns.read_features(frames[role], readings) for role in roles[1:])
+    y, x, z = (without_codes(frame, codes) for frame in (y, x, z))  # however they were spelled
+    target = read_target(frames["y"], y, task)
+    dates = list(x.select_dtypes("datetime").columns)
+    x, on_x, x_read_as = screen(frames["X"], x, "regular", target)
+    z, on_z, z_read_as = screen(frames["privileged"], z, "privileged", target)
+    notes = [*screen_target(frames["y"], y, target), *on_x, *on_z]
+    if shared := [name for name in z if name in x]:
+        notes.append(f"Both x and z have {listed(shared)}, so the models need it at prediction.")
+    if z[~np.isnan(target.values)].nunique(dropna=False).max() == 1:
+        notes.append(Caution("Every privileged column is constant in the labelled rows."))
+    numbered, on_roles = _other_roles(frames, readings, ~np.isnan(target.values), label_delay)
+    copies, on_copies = leaks.copies(x, z, target.values, dates, numbered["groups"], seed)
+    notes += on_roles + on_copies
+    together = copies if groups is None else numbered["groups"]
+    if groups is None and (found := cases.find_cases(x, target, copies, seed)):
+        # With an id among the features, or in time order, the same cases may be meant to return.
+        is_plain, together = not found.is_named and time is None, found.codes
+        notes.append(cases.caution(found, target, are_kept_apart=is_plain))
+        numbered["groups"] = found.codes if is_plain else None
+    notes += leaks.leakage_cautions(x, target, together, seed)
+    order = [
+        *columns.in_fixed_order(x, columns.has_names(X)),
+        *columns.in_fixed_order(z, columns.has_names(privileged)),
+    ]
+    target_read_as = columns.described(y[target.name], frames["y"][target.name])
+    as_given = (columns.emptied(given[role], role, codes) for role in roles[1:])
+    problem = Problem(
+        Dataset(x, z, target.values, **numbered, task=target.task),
+        target,
+        frames["X"].shape[1],
+        tuple(notes),
+        copies,
+        columns.Source(list(frames["X"].columns), as_read, codes),
+        {target.name: target_read_as, **x_read_as, **z_read_as},
+        tuple(dict.fromkeys(order)),
+        tuple(dates),
+        Dataset(next(as_given), next(as_given), target.values) if keeps_given else None,
+    )
+    return _within_memory(_without_idle_rows(problem), seed)
+
+
+def _codes(missing: Any, names: list[Any]) -> Codes:
+    by_name = missing if isinstance(missing, Mapping) else dict.fromkeys(names, missing)
+    if unknown := [name for name in by_name if name not in names]:
+        raise InputError(
+            f"missing names {quoted(unknown[0])}, and the columns are {listed(names)}."
+        )
+    return {
+        name: list(codes) if pd.api.types.is_list_like(codes) else [codes]
+        for name, codes in by_name.items()
+        if codes is not None
+    }
+
+
+def _without_idle_rows(problem: Problem) -> Problem:
+    """Drop rows that count for nothing. A teacher would label an empty one from an imputed z."""
+    data, notes = problem.data, list(problem.notes)
+    is_empty = np.isnan(data.y) & data.Z.isna().all(axis=1).to_numpy()
+    is_weightless = np.zeros_like(is_empty) | (data.sample_weight == 0)
+    for what, is_idle in ("neither a label nor any z", is_empty), ("a weight of 0", is_weightless):
+        notes += [f"Rows with {what} are left out: {is_idle.sum():,}."] * bool(is_idle.any())
+    if len(kept := np.flatnonzero(~(is_empty | is_weightless))) == len(is_empty):
+        return problem
+    return _still_enough(replace(problem.take(kept), notes=tuple(notes)))
+
+
+def _require_same_rows(frames: dict[str, pd.DataFrame], given: dict[str, Any]) -> None:
+    # Only an index that the caller gave can be in another order.
+    is_indexed = {name: isinstance(part, pd.DataFrame | pd.Series) for name, part in given.items()}
+    require_same_rows({n: frame if is_indexed[n] else frame.index for n, frame in frames.items()})
+    for name, frame in frames.items():
+        if name not in ("X", "privileged") and frame.shape[1] != 1:
+            raise InputError(f"{name} must be one column, got {frame.shape[1]}.")
+
+
+def _other_roles(
+    frames: dict[str, pd.DataFrame],
+    readings: dict[str, Reading] | None,
+    is_labelled: Array,
+    delay: Any,
+) -> tuple[dict[str, Any], list[str]]:
+    """Return the groups, time, delay and weights as `Dataset` takes them, and notes."""
+    groups, time, weights = (
+        _filled(frames[role], role, readings) if role in frames else None
+        for role in ("groups", "time", "sample_weight")
+    )
+    timing = read_timing(time, is_labelled, delay)
+    notes = [timing.note] if timing.note else []
+    if timing.time is not None and timing.delay:
+        is_early = is_labelled[timing.time > timing.time.max() - timing.delay]
+        if 0 < is_early.mean() < is_labelled.mean() / 2:
+            notes.append(Caution(EARLY_LABELS.format(is_early.sum())))
+    numbers = None if weights is None else read_weights(weights, is_labelled)
+    if numbers is not None:
+        count = effective_rows(known := numbers[is_labelled & (numbers > 0)])
+        notes += [Caution(UNEVEN.format(len(known), count))] * (count < len(known) / 5)
+    return {
+        "groups": None if groups is None else pd.factorize(groups, sort=True)[0],
+        "time": timing.time,
+        "label_delay": timing.delay,
+        "sample_weight": numbers,
+    }, notes
+
+
+def _filled(frame: pd.DataFrame, role: str, readings: dict[str, Reading] | None) -> pd.Series:
+    name, title = frame.columns[0], role.replace("sample_weight", "weights")
+    column = columns.read(frame, {name: Reading(LABELS)} if role == "groups" else readings)[0][name]
+    if len(empty := frame.index[column.isna().to_numpy()]):
+        raise InputError(
+            f"The {title} column {quoted(name)} is empty in {len(empty):,} of the rows, first in "
+            f"{frame.index.name or 'row'} {empty[0]}. Fill it in, or delete those rows."
+        )
+    if column.dtype.kind not in {"time": "fM", "sample_weight": "f"}.get(role, column.dtype.kind):
+        wanted = "numbers or dates" if role == "time" else "numbers"
+        raise InputError(
+            f"The {title} {quoted(name)} must be {wanted}, not {quoted(frame.iloc[0, 0])}."
+        )
+    return column.set_axis(frame.index)
+
+
+def _within_memory(problem: Problem, seed: int) -> Problem:
+    width = encoded_width(problem.data.X) + encoded_width(problem.data.Z)
+    most, rows = MAX_CELLS // (width * problem.n_classes), len(problem.data.y)
+    if rows <= most:
+        return problem
+    order = stream(seed, "subsample").permutation(rows)
+    labelled_first = order[np.argsort(np.isnan(problem.data.y[order]), kind="stable")]
+    sample = problem.take(np.sort(labelled_first[:most]))
+    note = (
+        f"To bound its memory, the audit uses a random {most:,} of the {rows:,} rows, taking "
+        "labelled ones first. Its answers hold for that many."
+    )
+    return _still_enough(replace(sample, notes=(*problem.notes, note)))
+
+
+def _still_enough(problem: Problem) -> Problem:
+    """Its last note says which rows were left out."""
+    try:
+        require_labels(len(problem.labelled), problem.target.name)
+        require_each_class(problem.target)
+    except InputError as error:
+        raise InputError(f"{problem.notes[-1]} {error}") from error
+    return problem

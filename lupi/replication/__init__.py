@@ -1,1 +1,0 @@
-"""The papers, repeated: studies, their records, the claims, and the book's helpers."""

@@ -1,1 +1,0 @@
-"""What the chapters and the book's build use. None of it is public."""

@@ -1,1 +1,0 @@
-"""How each study splits and prepares its rows."""

@@ -1,1 +1,0 @@
-"""Models simple enough to have closed forms, and the estimators that those describe."""

@@ -1,0 +1,1 @@
+"""What only the book needs. Its modules may change with the book."""

@@ -1,0 +1,5 @@
+"""Appendix A, checked"""
+
+STUDIES = {
+    "appendix-a": "Provodin's Appendix A",
+}

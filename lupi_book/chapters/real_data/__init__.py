@@ -1,0 +1,6 @@
+"""Real data"""
+
+STUDIES = {
+    "real-data": "Provodin's Table 2 and Figure 4",
+}
+EXTRAS = ("torch",)

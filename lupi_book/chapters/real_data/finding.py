@@ -1,0 +1,31 @@
+"""What the chapter gives to the front page."""
+
+import pandas as pd
+
+from lupi_book.chapters.real_data import claims
+from lupi_book.site.findings import CONFIRMED, Finding
+from lupi_book.site.text import points
+
+
+def _text(table: pd.DataFrame) -> str:
+    tasks = {task: claims.final(table, task) for task in ("heart", "neo", "smoker")}
+    best = max(
+        scores.gain(arm, "no_pi").mean for scores in tasks.values() for arm in ("student", "tram")
+    )
+    room = tasks["heart"].gain("lookup_on_test", "no_pi").mean
+    return (
+        "**On three large real tables there is no gain, and we find little room.** The most that "
+        f"distillation or TRAM adds to the paper's metric is {100 * best:z.2f} points. On Heart "
+        f"Disease's test rows, no ranking by x could have added more than {points(room)}."
+    )
+
+
+FINDINGS = [
+    Finding(
+        _text,
+        ["real-data"],
+        "No gain, within what margin?",
+        f"{CONFIRMED}; the bound is ours.",
+        in_readme=True,
+    ),
+]

@@ -1,0 +1,67 @@
+"""What the chapter gives to the front page."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from lupi_book.chapters.svm_plus.arms import LOOKS
+from lupi_book.runs.results import read_result
+from lupi_book.shared.svm.leads import TASKS, over_sizes
+from lupi_book.site.findings import Finding
+from lupi_book.site.overview import Gain, controls
+from lupi_book.site.text import points
+
+
+def _text(table: pd.DataFrame, digits: pd.DataFrame) -> str:
+    areas = [over_sizes(table).where(task=task, kernel="rbf") for task in TASKS]
+    hard, soft = (
+        [area.gain(control, "svm_plus").mean for area in areas]
+        for control in ("hard_margin", "svm")
+    )
+    poetic, placebo = (
+        over_sizes(digits).gain("svm", arm).mean for arm in ("svm_plus", "plus_shuffled")
+    )
+    return (
+        "**Where z is just more columns, SVM+ beat a hard margin, and hardly a soft one.** On "
+        "three "
+        f"small sets, it leads the released baseline by {points(min(hard))} to {points(max(hard))} "
+        f"points, and a tuned soft margin by {points(max(soft))} at most. On Vapnik and "
+        f"Vashist's digits, with a protocol of our own, it leads by {points(poetic)} with their "
+        f"poetic descriptions, and by {points(placebo)} with "
+        "those shuffled."
+    )
+
+
+FINDINGS = [
+    Finding(
+        _text,
+        ["svm-plus", "svm-plus-digits"],
+        "The learning curves",
+        "Ours; Serra-Toro et al. tried random z before us.",
+        in_readme=True,
+    ),
+]
+
+
+def gains(folder: Path | None) -> Iterator[Gain]:
+    tables = over_sizes(read_result("svm-plus", folder).table).where(kernel="rbf")
+    tables = tables.averaged()
+    yield Gain(
+        "SVM+ on three small tables",
+        "svm_plus.ipynb#the-learning-curves",
+        tables.of("svm_plus"),
+        tables.of("hard_margin"),
+        controls(tables, LOOKS, "plus_shuffled", "plus_random"),
+        controls(tables, LOOKS, "svm", "svm_released_grid"),
+    )
+
+    digits = over_sizes(read_result("svm-plus-digits", folder).table)
+    yield Gain(
+        "SVM+ on digits with poetic descriptions†",
+        "svm_plus.ipynb#the-digits-that-began-the-field",
+        digits.of("svm_plus"),
+        digits.of("svm"),
+        controls(digits, LOOKS, "plus_shuffled", "plus_random"),
+        controls(digits, LOOKS, "svm_fine"),
+    )

@@ -1,0 +1,1 @@
+"""Teachers and students as networks, for synthetic data, MNIST and SARCOS."""

@@ -1,0 +1,1 @@
+"""SVMs on small tables, for SVM+, weighted SVMs and knowledge transfer."""

@@ -1,0 +1,1 @@
+"""Building the book, and what a chapter's page is drawn with."""

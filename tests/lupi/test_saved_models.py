@@ -1,0 +1,81 @@
+"""Models that released commits saved, each with some rows and what that commit predicted.
+
+`models.joblib` is from f536cf3. `models-d1445b6.joblib` and the folder `saved` are from d1445b6.
+"""
+
+import pickle
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from lupi.cli import main
+from tests.paths import STORED
+
+SPLIT = ["classes", "two classes", "quantity", "twin", "own classes", "own quantity"]
+STEMS = ["HeteroscedasticDropout", "AuxiliaryTask", "Marginalisation", "KnowledgeTransfer"]
+
+
+@pytest.fixture(scope="module")
+def saved():
+    return joblib.load(STORED / "models.joblib")
+
+
+@pytest.fixture(scope="module")
+def later():
+    return joblib.load(STORED / "models-d1445b6.joblib")
+
+
+@pytest.mark.parametrize(
+    "name", ["distillation", "regression", "svm-plus", "margin-transfer", "tram"]
+)
+def test_an_estimator_predicts_as_it_did_and_fits_again(saved, name):
+    model, rows, predicted = saved[name]
+    assert model.predict(rows).tolist() == pytest.approx(predicted)
+    assert repr(clone(model)) == repr(model)
+    assert clone(model).fit(rows, predicted, np.sum(rows, axis=1)).predict(rows).shape == (8,)
+
+
+def test_an_audits_model_scores_a_file(saved, tmp_path):
+    result, columns, predicted = saved["audit"]
+    joblib.dump(result.model, model := tmp_path / "model.joblib")
+    pd.DataFrame(columns).to_csv(rows := tmp_path / "rows.csv", index=False)
+    assert main(["predict", str(model), str(rows), "--out", str(out := tmp_path / "out.csv")]) == 0
+    assert pd.read_csv(out)["predicted y"].tolist() == pytest.approx(predicted)
+
+
+def test_an_audit_reports_and_predicts_as_it_did(saved):
+    result, columns, predicted = saved["audit"]
+    assert result.model.predict(pd.DataFrame(columns)) == pytest.approx(predicted)
+    for page in (str(result), result.to_html()):
+        assert f"Verdict: {result.to_dict()['verdict']}" in page
+
+
+@pytest.mark.parametrize(
+    "name",
+    [f"split {kind}" for kind in SPLIT]
+    + [stem + task for stem in STEMS for task in ("Classifier", "Regressor")],
+)
+def test_a_later_estimator_predicts_as_it_did_and_can_be_saved_again(later, name):
+    loaded, rows, predicted, outputs = later["estimators"][name]
+    for model in (loaded, pickle.loads(pickle.dumps(loaded))):
+        assert model.predict(rows).tolist() == pytest.approx(predicted)
+        ask = getattr(model, "predict_proba", model.predict)
+        np.testing.assert_allclose(ask(rows), outputs, rtol=1e-9)
+    assert repr(clone(loaded)) == repr(loaded)
+
+
+@pytest.mark.parametrize("name", ["mixed", "numbers"])
+def test_a_quick_audit_reports_and_predicts_as_it_did(later, name):
+    result, rows, predicted, summary = later["audits"][name]
+    assert result.model.predict(rows) == pytest.approx(predicted)
+    assert str(result) == summary and result.decision in result.to_html()
+
+
+def test_a_file_from_the_command_scores_as_it_did(tmp_path):
+    model, rows = (str(STORED / "saved" / name) for name in ("model.joblib", "rows.csv"))
+    out = tmp_path / "out.csv"
+    assert main(["predict", model, rows, "--out", str(out)]) == 0
+    pd.testing.assert_frame_equal(pd.read_csv(out), pd.read_csv(STORED / "saved" / "scored.csv"))

@@ -1,0 +1,4 @@
+from pathlib import Path
+
+CLONE = Path(__file__).parents[1]
+STORED = CLONE / "tests" / "stored" / "format-1"
