@@ -23,7 +23,6 @@ test: .venv/installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 benchmarks: .venv/installed
-	$(BIN)/python benchmarks/studies.py
 	$(BIN)/python benchmarks/stacking.py
 	$(BIN)/python benchmarks/real_data.py
 	$(BIN)/python benchmarks/real_data.py --log

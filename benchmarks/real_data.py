@@ -1,7 +1,6 @@
-"""The real-data networks at the size of Smoker or Drinker, beside the first release.
+"""The real-data networks at the size of Smoker or Drinker, beside a plain PyTorch loop.
 
-The rows are generated, with that table's columns, and everything runs on one thread. Two more times
-show what limits a step: batches of 8 rows, and its products at the rate of a large one. With --log,
+The rows are generated, with that table's columns, and everything runs on one thread. With --log,
 this streams a generated log of the size of Tmall's instead, beside one plain pass over it.
 """
 
@@ -10,19 +9,17 @@ import io
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import released
 import torch
 from memory import peak
-from torch.utils.flop_counter import FlopCounterMode
+from torch import nn
 
 from lupi.datasets import large_tables, repeat_buyers
-from lupi.nets import Run, train
-from lupi_book.chapters.real_data.networks import Networks
+from lupi.nets import Recipe, Run, train
+from lupi_book.chapters.real_data.residual import EXPANSION, Residual
 from lupi_book.chapters.real_data.studies.real_data import RealDataSettings, networks
 from lupi_book.shared import real_tables
 
@@ -45,41 +42,67 @@ def patients(n: int) -> real_tables.Prepared:
     return real_tables.prepare("smoker", rows)
 
 
-def matmul_rate() -> float:
-    """Return the operations a second of a large float32 product, at its best of five."""
-    square = torch.randn(2048, 2048)
-    return 2 * 2048**3 / min(seconds(lambda: square @ square) for _ in range(5))
+class Block(nn.Module):
+    """A residual block on parts that are embedded already, layer by layer as it is described."""
+
+    def __init__(self, parts: int, width: int) -> None:
+        super().__init__()
+        self.mix = nn.Linear(parts * width, width)
+        self.inner = nn.Sequential(
+            nn.LayerNorm(width, bias=False),
+            nn.Linear(width, EXPANSION * width, bias=False),
+            nn.GELU(),
+            nn.Linear(EXPANSION * width, width, bias=False),
+        )
+
+    def forward(self, parts: list[torch.Tensor]) -> torch.Tensor:
+        mixed = self.mix(torch.cat(parts, dim=1))
+        return torch.add(mixed, self.inner(mixed))
 
 
-def trainer(models: Networks, arm: str, batch_size: int) -> Callable[[int], object]:
-    """Return a function that trains an arm for so many steps, and evaluates nothing."""
-    [trial], [(x, z, _)] = models.trials, models.train_rows
-    recipe = {
-        "no_pi": models.recipe(models.on_x),
-        "teacher": models.recipe(models.on_xz),
-        "tram": models.tram_recipe,
-    }[arm]
-    recipe = replace(recipe, batch_size=batch_size)
-    run = Run(trial.seed, x if arm == "no_pi" else np.hstack([x, z]), trial.labels)
-    return lambda steps: list(train(recipe, [run], [steps], "cpu"))
+def plain(network: Residual, n_z: int, run: Run, steps: int) -> None:
+    """Train the network, and TRAM's second head if the inputs end in `n_z` more columns."""
+    sizes, width = [*network.groups, *[n_z] * bool(n_z)], network.width
+    embeddings = nn.ModuleList(nn.Linear(size, width) for size in sizes)
+    blocks = nn.ModuleList([Block(len(network.groups), width), Block(2, width)])
+    heads = nn.ModuleList(nn.Linear(width, 2, bias=False) for _ in blocks)
+    weights = list(nn.ModuleList([embeddings, blocks, heads]).parameters())
+    optimizer = torch.optim.AdamW(weights, fused=True)
+    inputs, targets = (torch.as_tensor(a, dtype=torch.float32) for a in (run.inputs, run.targets))
+    for rows in torch.randint(len(inputs), (steps, SETTINGS.batch_size)):
+        columns = torch.split(inputs[rows], sizes, dim=1)
+        parts = [embed(part) for embed, part in zip(embeddings, columns, strict=True)]
+        features = blocks[0](parts[: len(network.groups)])
+        logits = [heads[0](features.detach() if n_z else features)]
+        logits += [heads[1](blocks[1]([features, parts[-1]]))] if n_z else []
+        optimizer.zero_grad()
+        torch.stack(
+            [nn.functional.cross_entropy(each, targets[rows]) for each in logits]
+        ).sum().backward()
+        nn.utils.clip_grad_norm_(weights, 1.0)
+        optimizer.step()
+
+
+def ours(recipe: Recipe, run: Run, steps: int) -> None:
+    list(train(recipe, [run], [steps], "cpu"))
 
 
 def training(n: int) -> None:
-    with released.checked_out() as old:
-        lines = released.python(old, "benchmarks/real_data.py", "--rows", str(n)).splitlines()
-    before = {arm: float(time) for arm, time, *_ in map(str.split, lines[1:-1])}
-    models, rate = networks(SETTINGS, patients(n), [{"seed": 0}], "cpu"), matmul_rate()
-    print(
-        f"seconds  {released.COMMIT}    now  ratio  on 8 rows  products at {rate / 1e9:.0f} GFLOPS"
-    )
-    for arm, slow in before.items():
-        steps = trainer(models, arm, SETTINGS.batch_size)
-        with FlopCounterMode(display=False) as counter:
-            steps(1)
-        fast = seconds(partial(steps, SETTINGS.steps))
-        fixed = seconds(partial(trainer(models, arm, 8), SETTINGS.steps))
-        products = SETTINGS.steps * counter.get_total_flops() / rate
-        print(f"{arm:8}{slow:8.1f}{fast:7.1f}{slow / fast:7.2f}{fixed:11.1f}{products:10.1f}")
+    models = networks(SETTINGS, patients(n), [{"seed": 0}], "cpu")
+    [trial], [(x, z, _)] = models.trials, models.train_rows
+    on_x, on_both = (Run(trial.seed, rows, trial.labels) for rows in (x, np.hstack([x, z])))
+    arms = {
+        "no-PI": (models.recipe(models.on_x), models.on_x, 0, on_x),
+        "teacher": (models.recipe(models.on_xz), models.on_xz, 0, on_both),
+        "TRAM": (models.tram_recipe, models.on_x, z.shape[1], on_both),
+    }
+    print("seconds    plain   ours  ratio")
+    for arm, (recipe, network, n_z, run) in arms.items():
+        trainers = partial(plain, network, n_z, run), partial(ours, recipe, run)
+        for trainer in trainers:  # torch loads much on first use
+            trainer(1)
+        slow, fast = (seconds(partial(trainer, SETTINGS.steps)) for trainer in trainers)
+        print(f"{arm:8}{slow:8.1f}{fast:7.1f}{slow / fast:7.1f}")
     print(f"peak memory with {n:,} rows: {peak()}")
 
 

@@ -7,7 +7,6 @@ initial weights, on one CPU thread. Drawing the data and scoring the models are 
 import argparse
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -69,8 +68,7 @@ def main() -> None:
         draw("clean-labels", 200, 1, stream(seed, "data")).standardised().train
         for seed in range(seeds)
     ]
-    # The engine knows its compiled recipe by the loss, so a wrapped loss gets the general stack.
-    general = replace(RECIPE, loss=lambda logits, targets: RECIPE.loss(logits, targets))
+    general = Recipe(RECIPE.network, RECIPE.loss, RECIPE.optimizer)
     ours = {"the engine": partial(engine, RECIPE), "its general stack": partial(engine, general)}
     for trainer in (plain, *ours.values()):  # torch and numba load much on first use
         time_cell(trainer, samples[:1])

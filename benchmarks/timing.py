@@ -1,4 +1,4 @@
-"""What the SVM benchmarks share. It imports nothing of lupi's, so that any version can run it."""
+"""What the SVM benchmarks share."""
 
 import time
 from collections.abc import Callable

@@ -54,7 +54,9 @@ _MODULE_OF = {
     for name in (method.classifier, method.regressor)
     if name
 }
-__all__ = sorted([*_MODULE_OF, "datasets"])
+# `import *` and `help` must not trip over what needs a missing extra.
+_LACKING = [f"lupi.methods.{m.module}" for m in _METHODS.values() if m.lacks_torch]
+__all__ = sorted(["datasets", *(name for name in _MODULE_OF if _MODULE_OF[name] not in _LACKING)])
 
 
 def __getattr__(name: str) -> Any:

@@ -17,6 +17,10 @@ class InputError(LupiError, ValueError):
 class MissingLibraryError(LupiError, ImportError):
     """A library that only some parts of lupi need is not installed."""
 
+    def __str__(self) -> str:
+        library, *advice = self.args
+        return "\n".join([f"This needs {library}. To install it: pip install {library}", *advice])
+
 
 class DataUnavailableError(LupiError):
     """A data file is not on this machine and could not be downloaded."""
@@ -39,15 +43,14 @@ class MinusOneWarning(UserWarning):
 
 
 @contextmanager
-def needing(library: str, advice: str = "") -> Iterator[None]:
+def needing(library: str) -> Iterator[None]:
     """Give the line to type if an import within this fails for want of the library."""
     try:
         yield
     except ModuleNotFoundError as error:
         if error.name != library:
             raise
-        message = f"This needs {library}. Install it with: pip install {library}"
-        raise MissingLibraryError(f"{message}\n{advice}".strip()) from error
+        raise MissingLibraryError(library) from error
 
 
 def shortened(value: object, most: int) -> str:

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 
 from lupi.arrays import Array
-from lupi.errors import InputError
 
 # A frame of any library, a two-dimensional array, a sparse matrix, or a sequence of documents.
 Table: TypeAlias = Any
@@ -47,22 +46,6 @@ def as_pandas(values: Any) -> Any:
 def take_rows(table: Table, rows: Array | slice) -> Table:
     """Return an array's or a pandas object's rows, by position."""
     return table.iloc[rows] if isinstance(table, pd.DataFrame | pd.Series) else table[rows]
-
-
-def require_same_rows(parts: Mapping[str, Any]) -> None:
-    """Raise unless all the parts can be matched to `parts["X"]` by position."""
-    rows, indexed = count_rows(parts["X"]), None
-    for name, part in parts.items():
-        if count_rows(part) != rows:
-            raise InputError(f"{name} has {count_rows(part):,} rows, but X has {rows:,}.")
-        if not isinstance(part, pd.DataFrame | pd.Series):
-            continue
-        first, index = indexed = indexed or (name, part.index)
-        if not part.index.equals(index) and part.index.isin(index).all():
-            raise InputError(
-                f"{name} has the index of {first} in another order. Rows are matched by position, "
-                "so align them first."
-            )
 
 
 def side_by_side(x: Table, z: Table) -> Table:

@@ -113,7 +113,8 @@ x, z = shrink(images, 4).reshape(-1, 16), images.reshape(-1, 64)
 # the loss and the optimiser, and a list of `Run`s, each of which holds a seed (any number or name), the inputs and the targets.
 
 # %%
-from lupi.nets import MLP, Recipe, RMSprop, Run, cross_entropy, train
+from lupi.nets import MLP, Recipe, Run, cross_entropy, train
+from lupi_book.shared.optimizers import RMSprop
 
 # RMSprop as in the Keras library, with a learning rate of 0.001 and ε = 1e-7.
 recipe = Recipe(

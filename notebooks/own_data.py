@@ -75,7 +75,7 @@ tumours
 # The table under the text is there because we asked for `z_columns`. It tries each column of $z$ alone, and says which can be dropped with little loss. Its gains are over the twin, which we meet next.
 # The rest of the report is about the model that you are handed: how well it scores, whether its probabilities hold, and what it leans on.
 #
-# The decision rests on one comparison, which is named in advance. On one side is the **Privileged estimator**, here `PrivilegedClassifier`, which the benchmark calls [the split target](natural_tables.ipynb), and the report "a blend of linear and tree models".
+# The decision rests on one comparison, which is named in advance. On one side is [the **split target**](natural_tables.ipynb), here `PrivilegedClassifier`. The report describes it as "a blend of linear and tree models".
 # It learns what $x$ leads one to expect of $z$, from unlabelled rows too, and then uses that expectation, and how far $z$ departs from it, to learn $y$ from few labels.
 #
 # On the other side is the best **ordinary model**, one that never sees $z$.
@@ -145,7 +145,7 @@ print(estimates.agg(["mean", "std"]).T.round(3))
 # %% [markdown]
 # The labels alone are right on average, and noisy. The guesses alone are steady, but too low, since this teacher shares some of the worse model's error. The corrected estimate is right on average, with half the noise of the labels.
 #
-# The audit does this on each fold, with a fifth of the unlabelled rows, which the Privileged estimator then does not train on. Its guess is a weighted sum of every model's prediction and of two teachers', one on $z$ and one on $x$ and $z$.
+# The audit does this on each fold, with a fifth of the unlabelled rows, which the split target then does not train on. Its guess is a weighted sum of every model's prediction and of two teachers', one on $z$ and one on $x$ and $z$.
 # The weights are not negative, and are fitted to the held-out labels.
 #
 # Since the labels have already shaped that guess, what is left for the correction is largely noise. So with $n$ labels the audit makes only the share $n/(n + 200)$ of it, but keeps the standard error of the whole.
@@ -335,7 +335,7 @@ real = lupi.audit(X, y, privileged=Z)
 real
 
 # %% [markdown]
-# The decision at the top still speaks of the Privileged estimator. Under it, the report now answers three questions, and the second is the test of transfer. Its second figure has a row for each method. The blue dot and bar are the method's gain over its twin, with the interval. The marks under them
+# The decision at the top still speaks of the split target. Under it, the report now answers three questions, and the second is the test of transfer. Its second figure has a row for each method. The blue dot and bar are the method's gain over its twin, with the interval. The marks under them
 # are the gains of its placebos. The grey band is the margin.
 # The table adds each method's gain over its **closest placebo**, the one that it is least sure to beat. For `transfer`, both intervals in a method's row must lie above zero. Here that is so for SVM+.
 #

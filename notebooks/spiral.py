@@ -105,7 +105,8 @@ page.draw_both_spaces(x, z, y)
 # near zero. The teacher takes 4,000 steps of size 0.4, with a penalty of $10^{-4}$.
 
 # %%
-from lupi.nets import MLP, GradientDescent, Recipe, Run, cross_entropy, train
+from lupi.nets import MLP, Recipe, Run, cross_entropy, train
+from lupi_book.shared.optimizers import GradientDescent
 
 labels = np.eye(3)[y]  # a 1 in the column of the row's class
 linear = Recipe(MLP(init="small"), cross_entropy, GradientDescent(0.4, 1e-4))

@@ -6,6 +6,8 @@ It needs the network, and builds the book once for each route, so `make test` le
 import argparse
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -36,7 +38,7 @@ class Environment:
         self.bin, self.folder = root / "venv" / SCRIPTS, root / "work"
         self.folder.mkdir(parents=True)
         subprocess.run([sys.executable, "-m", "venv", root / "venv"], check=True)
-        self.run("pip", "install", TORCH, *packages)
+        self.run("pip", "install", *packages)
 
     def run(self, program, *arguments, succeeds=True):
         print(f"  {program}", *arguments, flush=True)
@@ -72,12 +74,28 @@ def built_wheel(root):
     return wheel
 
 
+def check_light_install(user):
+    """Run the README's examples as they are written."""
+    assert not {"torch", *BOOK_TOOLS} & set(user.versions())
+    readme = (CLONE / "README.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```python\n(.*?)```", readme, re.DOTALL):
+        user.run("python", "-c", example)
+    [audit] = re.findall(r"```sh\n(python .*?)```", readme, re.DOTALL)
+    said = [user.run(*shlex.split(line)) for line in audit.splitlines()]
+    assert "Decision: use_z" in said[1]
+    assert len((user.folder / "scored.csv").read_text(encoding="utf-8").splitlines()) == 570
+    assert json.loads(user.run("lupi", "claims", "--json"))
+    assert "wine" in user.run("python", "-c", COMPARISON)
+
+
 def check_commands(root, url, book_options):
     """Return the folder of the book that the installed package builds."""
     user = Environment(root, f"lupi @ {url}")
-    assert not BOOK_TOOLS & set(user.versions())
-    assert json.loads(user.run("lupi", "claims", "--json"))
-    user.run("lupi", "run", "synthetic", "--set", "seeds=2", "sizes=50", "epochs=10")
+    check_light_install(user)
+    study = ["run", "synthetic", "--set", "seeds=2", "sizes=50", "epochs=10"]
+    assert "pip install torch" in user.run("lupi", *study, succeeds=False)
+    user.run("pip", "install", TORCH)
+    user.run("lupi", *study)
     assert (user.folder / "lupi-results" / "synthetic.csv").is_file()
     user.run("python", "-c", TABLE)
     user.run(
@@ -87,7 +105,6 @@ def check_commands(root, url, book_options):
     )
     assert "predicted target" in user.run("lupi", "predict", "model.joblib", "rows.csv")
     assert "<img" in (user.folder / "a.html").read_text(encoding="utf-8")
-    assert "wine" in user.run("python", "-c", COMPARISON)
     assert "[book]" in user.run("lupi", "book", succeeds=False)
     user.run("pip", "install", f"lupi[book] @ {url}")
     user.run("lupi", "book", "--out", "book", *book_options)
@@ -95,7 +112,7 @@ def check_commands(root, url, book_options):
 
 
 def check_chapter_alone(root, book, chapter):
-    reader = Environment(root, "ipykernel", "nbclient", *PREINSTALLED)
+    reader = Environment(root, TORCH, "ipykernel", "nbclient", *PREINSTALLED)
     before = reader.versions()
     shutil.copy(book / "_sources" / "notebooks" / f"{chapter}.ipynb", reader.folder)
     for wheel in book.glob("_downloads/*/*.whl"):

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from lupi.auditing.names import ID_NAME, spelled
 from lupi.auditing.reading.columns import LABELS, NUMBERS, Reading, read_columns
@@ -13,6 +12,7 @@ from lupi.auditing.reading.file import MAX_COLUMNS, MAX_ROWS
 from lupi.auditing.reading.missing import Codes, without_codes
 from lupi.encoding.cells import CellError, folded
 from lupi.errors import InputError, LupiError, quoted, shortened
+from lupi.parts import as_dense
 from lupi.tables import as_pandas
 
 # The variance of larger numbers could overflow.
@@ -33,12 +33,9 @@ class Source(NamedTuple):
 
 def as_frame(values: Any, name: str) -> pd.DataFrame:
     """Return a table, a vector or a list of rows as a frame whose columns are named by text."""
-    if sparse.issparse(values):
-        raise InputError(f"{name} is sparse, and the audit takes dense tables. Use .toarray().")
-    try:
-        frame = pd.DataFrame(as_pandas(values))
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{name} must be a table or a column of values. {error}") from error
+    if (dense := as_dense(values, name)).ndim > 2:
+        raise InputError(f"{name} must be a table or a column, got the shape {dense.shape}.")
+    frame = pd.DataFrame(values if isinstance(values, list | tuple) else dense)  # with their types
     if len(frame) > MAX_ROWS or frame.shape[1] > MAX_COLUMNS:
         raise InputError(
             f"{name} is over the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."

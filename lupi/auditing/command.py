@@ -82,7 +82,8 @@ def run(options: argparse.Namespace) -> None:
     from lupi.auditing import workers
 
     trains_tram_here = not (options.quick or options.methods or options.scheduler)
-    with workers.starting(1 if options.scheduler else options.jobs, trains_tram_here):
+    with_torch = trains_tram_here and not METHODS["tram"].lacks_torch
+    with workers.starting(1 if options.scheduler else options.jobs, with_torch):
         import pyarrow
 
         from lupi.auditing.examine import examine

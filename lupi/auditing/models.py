@@ -2,11 +2,10 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.metaestimators import available_if
 
@@ -18,6 +17,7 @@ from lupi.auditing.reading.columns import LABELS, Reading, as_spelled
 from lupi.auditing.reading.missing import without_codes
 from lupi.errors import InputError, quoted
 from lupi.evaluation.columns import AsGiven
+from lupi.saved import Saved
 
 FORMAT = 1
 
@@ -44,11 +44,14 @@ class Seen(NamedTuple):
         return seen
 
 
+NOTHING_SEEN = Seen({}, {})
+
+
 def _has(method: str) -> Callable[["Relabelled"], bool]:
     return lambda self: hasattr(self.estimator, method)
 
 
-class Relabelled(BaseEstimator):
+class Relabelled(Saved):
     """Gives the caller's labels for an estimator that was fitted to their numbers, 0, 1, 2...
 
     `classes` is None for regression.
@@ -101,10 +104,13 @@ class Deployed(Relabelled):
     `description` says what it is.
     """
 
-    # The defaults are for a model that was pickled without these.
-    source: Source | None = None
-    seen = Seen({}, {})
-    target, description, format = "y", "", 1
+    _added: ClassVar = {
+        "source": None,
+        "seen": NOTHING_SEEN,
+        "target": "y",
+        "description": "",
+        "format": 1,
+    }
 
     def __init__(
         self,
@@ -113,10 +119,10 @@ class Deployed(Relabelled):
         encoder: Any,
         template: pd.DataFrame,
         width: int,
-        source: Source | None = None,
-        target: str = "y",
-        description: str = "",
-        seen: Seen = seen,
+        source: Source | None,
+        target: str,
+        description: str,
+        seen: Seen,
     ) -> None:
         super().__init__(estimator, classes)
         self.encoder = encoder

@@ -1,6 +1,6 @@
 """What an audit returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -70,12 +70,15 @@ class AuditResult:
     model: Any
     notes: list[str]
     setup: dict[str, Any]
-    # The defaults are for a result that was pickled without these.
-    warnings: tuple[str, ...] = ()
-    decision: str | None = None
-    advice: dict[str, Any] | None = None
-    z_columns: pd.DataFrame | None = None
-    model_report: dict[str, Any] | None = None
+    warnings: tuple[str, ...]
+    decision: str | None
+    advice: dict[str, Any] | None
+    z_columns: pd.DataFrame | None
+    model_report: dict[str, Any] | None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An earlier lupi saved fewer of the attributes."""
+        vars(self).update({field.name: None for field in fields(self)} | {"warnings": ()} | state)
 
     def plot(self) -> "Figure":
         """Draw each method's gain and its placebos', and any learning curve; if quick, z's gain."""

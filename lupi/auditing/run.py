@@ -38,8 +38,8 @@ def audit(
 ) -> AuditResult:
     """Decide whether to train with features that are known in training only, and fit the model.
 
-    The decision compares the Privileged estimator with the best ordinary model. On the same folds,
-    each of the `methods` then meets its x-only twin and three placebos.
+    The decision compares the split target with the best ordinary model. On the same folds, each
+    of the `methods` then meets its x-only twin and three placebos.
 
     Parameters
     ----------

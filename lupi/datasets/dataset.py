@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
 from lupi.arrays import Array
 from lupi.errors import InputError
-from lupi.tables import Table, as_pandas, require_same_rows, take_rows
+from lupi.parts import checked_parts
+from lupi.tables import Table, take_rows
 
 TABLES, COLUMNS = ("X", "Z"), ("y", "groups", "time", "sample_weight")
 CLASSIFICATION, REGRESSION = "classification", "regression"
@@ -70,13 +70,11 @@ class Dataset:
     credit: str = ""
 
     def __post_init__(self) -> None:
-        parts = {role: _as_table(getattr(self, role), role) for role in TABLES}
-        parts |= {
-            role: _as_column(values, role)
-            for role in COLUMNS
-            if (values := getattr(self, role)) is not None or role == "y"
-        }
-        require_same_rows(parts)
+        given = {role: getattr(self, role) for role in (*TABLES, *COLUMNS)}
+        parts = checked_parts(
+            **{n: v for n, v in given.items() if v is not None or n in (*TABLES, "y")}
+        )
+        parts |= {role: _as_table(parts[role], role) for role in TABLES}
         check_task(self.task)
         vars(self).update(parts, task=infer_task(parts["y"]) if self.task == "auto" else self.task)
 
@@ -123,35 +121,9 @@ def infer_task(y: Any) -> str:
     return CLASSIFICATION if is_numbered else REGRESSION
 
 
-def _as_array_or_pandas(values: Any, role: str) -> Any:
-    if sparse.issparse(values):
-        raise InputError(f"{role} is sparse, and a Dataset is dense. Use .toarray().")
-    values = as_pandas(values)
-    try:
-        if not isinstance(values, pd.DataFrame | pd.Series):
-            # NumPy would turn a NaN among texts into the text "nan".
-            is_list = isinstance(values, list | tuple | pd.Categorical)
-            values = pd.DataFrame(values).to_numpy() if is_list else np.asarray(values)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{role} must be a table or a column of values. {error}") from error
-    if values.ndim == 0:
-        raise InputError(f"{role} must be a table or a column of values, got {values.item()!r}.")
-    return values
-
-
 def _as_table(values: Any, role: str) -> Table:
-    values = _as_array_or_pandas(values, role)
     if isinstance(values, pd.Series):
         return values.to_frame(role.lower() if values.name is None else values.name)
     if isinstance(values, np.ndarray) and values.dtype == object and values.ndim <= 2:
         return pd.DataFrame(values).infer_objects()  # numbers beside texts stay numbers
     return values[:, None] if values.ndim == 1 else values
-
-
-def _as_column(values: Any, role: str) -> Any:
-    values = _as_array_or_pandas(values, role)
-    if values.shape[1:] not in ((), (1,)):
-        raise InputError(f"{role} must be one column, got the shape {values.shape}.")
-    if values.ndim == 1:
-        return values
-    return values.iloc[:, 0] if isinstance(values, pd.DataFrame) else values[:, 0]

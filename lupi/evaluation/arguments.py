@@ -13,7 +13,7 @@ from sklearn.base import is_classifier, is_regressor
 from lupi.datasets import registry
 from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.encoding.kinds import is_finite_numbers
-from lupi.errors import InputError, look_up
+from lupi.errors import InputError, MissingLibraryError, look_up
 from lupi.evaluation.calling import requires_z, takes_z
 from lupi.evaluation.draws import Draws, GeneratorDraws, TableDraws, prepared
 from lupi.evaluation.metrics import LossError, Metric, choose_metric
@@ -164,6 +164,8 @@ def plan_for(
                 is_classification, largest_size, needs_probabilities
             ):
                 raise InputError(f"{METHODS[value].title} cannot take part: {why}.")
+            if METHODS[value].lacks_torch:
+                raise MissingLibraryError("torch")
             continue
         chosen[name] = estimator = _for_task(value, data, f"The method {name!r}")
         if hasattr(metric.score, "_score_func") and not hasattr(estimator, "__sklearn_tags__"):

@@ -35,8 +35,15 @@ def takes_z(estimator: Any) -> bool:
 
 
 def weights_keyword(estimator: Any) -> str | None:
-    keyword = receiver_of_z(estimator)[1].removesuffix("privileged") + "sample_weight"
-    return keyword if _takes(estimator, "sample_weight") else None
+    return _keyword(estimator, "sample_weight") if _takes(estimator, "sample_weight") else None
+
+
+def names_groups(estimator: Any) -> bool:
+    return "groups" in signature(receiver_of_z(estimator)[0].fit).parameters
+
+
+def _keyword(estimator: Any, name: str) -> str:
+    return receiver_of_z(estimator)[1].removesuffix("privileged") + name
 
 
 def _takes(estimator: Any, name: str) -> bool:
@@ -54,9 +61,7 @@ def groups_keyword(estimator: Any) -> str | None:
     if isinstance(estimator, BaseSearchCV):  # which keeps them for its splitter
         needs_them = get_routing_for_object(estimator.cv).consumes("split", ["groups"])
         return "groups" if needs_them else None
-    receiver, keyword = receiver_of_z(estimator)
-    takes_them = "groups" in signature(receiver.fit).parameters
-    return keyword.removesuffix("privileged") + "groups" if takes_them else None
+    return _keyword(estimator, "groups") if names_groups(estimator) else None
 
 
 def takes_unlabelled(estimator: Any) -> bool:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from lupi.datasets.dataset import CLASSIFICATION
 from lupi.encoding.encoder import FEW_LEVELS
 from lupi.encoding.kinds import LABELS, kind_of
 from lupi.evaluation import store
-from lupi.evaluation.calling import receiver_of_z, takes_unlabelled
+from lupi.evaluation.calling import names_groups, receiver_of_z, takes_unlabelled
 from lupi.evaluation.draws import Draws
 from lupi.evaluation.evidence import Interval
 from lupi.evaluation.fingerprint import fingerprint
@@ -70,8 +69,7 @@ class DatasetRun:
         kind = self.plan.kind_of(arm, data.task == CLASSIFICATION)
         if revision := getattr(receiver_of_z(kind)[0], "revision", None):
             return [revision]
-        takes_groups = "groups" in signature(receiver_of_z(kind)[0].fit).parameters
-        return found + ["groups"] * (takes_groups and data.groups is not None)
+        return found + ["groups"] * (names_groups(kind) and data.groups is not None)
 
     @cached_property
     def _has_many_labels(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from joblib import ParallelBackendBase, parallel_config
 
-from lupi.errors import LupiError
+from lupi.errors import LupiError, needing
 
 PATIENCE_SECONDS = 30
 
@@ -39,13 +39,9 @@ def cluster(address: str | None) -> Iterator[None]:
     if address is None:
         yield
         return
-    try:
+    with needing("distributed"):
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
-    except ModuleNotFoundError as error:
-        raise LupiError(
-            '--scheduler needs Dask. In a clone of lupi, run pip install ".[cluster]".'
-        ) from error
     try:
         client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

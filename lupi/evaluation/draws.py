@@ -15,7 +15,7 @@ from lupi.encoding.kinds import with_true_types
 from lupi.errors import InputError
 from lupi.evaluation import splits
 from lupi.evaluation.evidence import INDEPENDENT, Overlap
-from lupi.evaluation.roles import read_timing, read_weights
+from lupi.evaluation.roles import read_roles
 from lupi.evaluation.splits import Fold, has_label, shows_label
 from lupi.methods.labels import classes_of, labelled_rows
 from lupi.seeds import stream
@@ -190,28 +190,13 @@ def prepared(data: Dataset, notes: list[str] | None = None) -> Dataset:
     if not (data.X.shape[1] and data.Z.shape[1]):
         raise InputError("X and Z each need a column.")
     x, z = with_true_types(data.X, "X"), with_true_types(data.Z, "Z")
-    y = _with_gaps(known, rows, len(data.y))
-    groups, time, weights = (_filled(data, role) for role in ("groups", "time", "sample_weight"))
-    if time is not None and isinstance(time.iloc[0], str):
-        raise InputError(f"`time` must be numbers or dates, not text such as {time.iloc[0]!r}.")
-    timing = read_timing(time, has_label(data := replace(data, X=x, Z=z, y=y)), data.label_delay)
-    if timing.note and notes is not None:
-        notes.append(timing.note)
-    codes = None if groups is None else pd.factorize(groups)[0]
-    data = replace(data, groups=codes, time=timing.time, label_delay=timing.delay)
-    if weights is None:
-        return data
-    data = replace(data, sample_weight=read_weights(weights, has_label(data)))
-    return data.take(np.flatnonzero(data.sample_weight))
-
-
-def _filled(data: Dataset, role: str) -> "pd.Series[Any] | None":
-    if (values := getattr(data, role)) is None:
-        return None
-    column = pd.Series(values).infer_objects()
-    if column.hasnans:
-        raise InputError(f"`{role}` is missing in {column.isna().sum():,} of its rows.")
-    return column
+    data = replace(data, X=x, Z=z, y=_with_gaps(known, rows, len(data.y)))
+    given = data.groups, data.time, data.label_delay, data.sample_weight
+    roles, said = read_roles(has_label(data), *given, sort=False)
+    if notes is not None:
+        notes += said
+    data = replace(data, **roles)
+    return data if data.sample_weight is None else data.take(np.flatnonzero(data.sample_weight))
 
 
 def _with_gaps(known: Array, rows: Array, n_rows: int) -> Array:

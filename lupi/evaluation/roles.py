@@ -11,6 +11,7 @@ from lupi.arrays import Array
 from lupi.encoding.kinds import LABELS, NUMBERS, kind_of, with_true_type
 from lupi.encoding.quantities import Quantity
 from lupi.errors import InputError, quoted
+from lupi.parts import filled
 
 DAY = 86_400
 DAYS_IN = {"s|sec|second": 1 / DAY, "min|minute": 60 / DAY, "h|hr|hour": 1 / 24, "d|day": 1}
@@ -27,10 +28,30 @@ class Timing(NamedTuple):
     note: str = ""
 
 
+def read_roles(
+    is_labelled: Array, groups: Any, time: Any, label_delay: Any, sample_weight: Any, *, sort: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """Return them as numbers, as `Dataset` takes them, and any note on the delay.
+
+    Groups are numbered by their first rows, or with `sort` by their names.
+    """
+    groups, time, weights = (
+        None if values is None else filled(values, role)
+        for role, values in {"groups": groups, "time": time, "sample_weight": sample_weight}.items()
+    )
+    timing = read_timing(time, is_labelled, label_delay)
+    return {
+        "groups": None if groups is None else pd.factorize(groups, sort=sort)[0],
+        "time": timing.time,
+        "label_delay": timing.delay,
+        "sample_weight": None if weights is None else read_weights(weights, is_labelled),
+    }, [timing.note] * bool(timing.note)
+
+
 def read_weights(column: "pd.Series[Any]", is_labelled: Array) -> Array:
     """Return weights whose mean is 1 among the labels that count, so that their unit is moot."""
     weights = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-    if (is_wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
+    if (is_wrong := ~(np.isfinite(weights) & (weights >= 0)) | (column.dtype.kind == "M")).any():
         at = int(is_wrong.argmax())
         raise InputError(
             f"A weight must be a number, 0 or more. In {column.index.name or 'row'} "
@@ -47,6 +68,8 @@ def read_timing(column: "pd.Series[Any] | None", is_labelled: Array, delay: Any)
         if delay is not None:
             raise InputError("A label delay needs the rows' time. Give that too.")
         return Timing()
+    if isinstance(first := column.iloc[0], str):
+        raise InputError(f"The time must be numbers or dates, not text such as {quoted(first)}.")
     ranks, typed = pd.factorize(column, sort=True)[0], with_true_type(column, "time")
     kind = kind_of(typed)
     is_dated = kind not in (NUMBERS, LABELS)

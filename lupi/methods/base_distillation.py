@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
 from sklearn.utils import _safe_indexing, check_consistent_length, get_tags
@@ -29,18 +29,19 @@ from lupi.methods.limits import Limits, check_rows
 from lupi.methods.student import DRAWS, ROUNDED, WEIGHTS, FittedStudent, fit_student
 from lupi.methods.teacher import fit_teacher, warn_if_unweighted, with_teacher_inputs
 from lupi.methods.weighted_labels import WeightedLabels
+from lupi.saved import Saved
 from lupi.tables import Table, count_rows, is_documents, side_by_side
 
 Folds = list[tuple[Array, Array]]
 
 
-class BaseDistillation(BaseEstimator, metaclass=ABCMeta):
+class BaseDistillation(Saved, metaclass=ABCMeta):
     """The three steps: fit the teacher, let it label the rows, fit the student."""
 
     # A routed sample_weight is for the scorer alone, unless this or its student asks for it.
     __metadata_request__fit: ClassVar = {"privileged": True, "sample_weight": False}
     _limits = Limits(rows_times_classes=20_000_000)  # it copies each row for each class
-    soft_labels_as = "auto"  # for a saved model that has no such parameter
+    _added: ClassVar = {"soft_labels_as": "auto"}
 
     def __init__(
         self,

@@ -7,9 +7,8 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import torch
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -30,13 +29,14 @@ from lupi.nets import (
     train,
 )
 from lupi.nets.losses import Loss
-from lupi.nets.networks import Network
+from lupi.nets.networks import Network, outputs
 from lupi.nets.optimizers import LinearDecay
+from lupi.saved import Saved
 
 
 # The dataclass writes __init__, so that a subclass lists only its own parameters.
 @dataclass(eq=False, repr=False, kw_only=True)
-class BaseNetwork(BaseEstimator, metaclass=ABCMeta):
+class BaseNetwork(Saved, metaclass=ABCMeta):
     """Trains on any device in single precision; keeps NumPy weights and predicts on the CPU."""
 
     __metadata_request__fit: ClassVar = {"privileged": True}
@@ -177,8 +177,3 @@ def check_weight(value: Any, name: str) -> None:
 
 def to_numpy(model: Checkpoint) -> list[Array]:
     return [parameter.cpu().numpy().astype(np.float64) for parameter in model.parameters]
-
-
-def outputs(network: Network, weights: list[Array], inputs: Array) -> Array:
-    stacked = [torch.tensor(weight)[None] for weight in weights]
-    return network(stacked, torch.tensor(inputs).T[None])[0].T.numpy()

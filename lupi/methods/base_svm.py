@@ -5,13 +5,14 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lupi.arrays import Array
 from lupi.methods.labels import classes_of
 from lupi.methods.limits import Limits, check_rows
+from lupi.saved import Saved
 from lupi.svm.kernels import KERNELS, Kernel
 from lupi.svm.problem import Expansion
 
@@ -19,7 +20,7 @@ from lupi.svm.problem import Expansion
 LARGEST = 1e60
 
 
-class BaseSVM(ClassifierMixin, BaseEstimator):
+class BaseSVM(ClassifierMixin, Saved):
     """One decision function for two classes, and one for each class against the rest for more."""
 
     __metadata_request__fit: ClassVar = {"privileged": True}

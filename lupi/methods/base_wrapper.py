@@ -4,7 +4,7 @@ from abc import ABCMeta, abstractmethod
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lupi.arrays import Array
@@ -12,9 +12,10 @@ from lupi.methods.any_model import first_that_works, fresh, require_kind, standa
 from lupi.methods.inputs import numeric_privileged, standardised, warn_of_no_privileged
 from lupi.methods.labels import as_given, classes_of, numbered
 from lupi.methods.limits import Limits, check_rows
+from lupi.saved import Saved
 
 
-class BaseWrapper(BaseEstimator, metaclass=ABCMeta):
+class BaseWrapper(Saved, metaclass=ABCMeta):
     __metadata_request__fit: ClassVar = {"privileged": True}
     _limits = Limits()
     estimator: Any

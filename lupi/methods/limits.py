@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 
-from lupi.tables import require_same_rows
+from lupi.parts import require_same_rows
 
 
 class Limits(NamedTuple):

@@ -1,7 +1,7 @@
 """Margin transfer as a scikit-learn estimator."""
 
 from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.svm import SVC
@@ -59,7 +59,7 @@ class MarginTransferSVM(BaseSVM):
     array([[1. , 1. , 1. , 1. , 1. , 0.1]])
     """
 
-    scale_privileged = True  # for a saved model that has no such parameter
+    _added: ClassVar = {"scale_privileged": True}
 
     def __init__(
         self,

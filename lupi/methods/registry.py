@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 Grid = dict[str, list[Any]]
@@ -47,6 +48,11 @@ class Method:
     takes_unlabelled: bool = False
     max_rows: float = math.inf
     in_default_audit: bool = False
+    needs_torch: bool = False
+
+    @property
+    def lacks_torch(self) -> bool:
+        return self.needs_torch and not find_spec("torch")
 
     def estimator_class(self, is_classification: bool) -> Any:
         name = self.classifier if is_classification else self.regressor
@@ -107,6 +113,7 @@ def _both(stem: str) -> tuple[str, str]:
 
 
 _svm = partial(Method, has_probabilities=False, max_rows=10_000, in_default_audit=True)
+_net = partial(Method, needs_torch=True)
 METHODS = {
     "distillation-z": Method(
         "distillation from z",
@@ -124,7 +131,7 @@ METHODS = {
         takes_unlabelled=True,
         in_default_audit=True,
     ),
-    "tram": Method(
+    "tram": _net(
         "TRAM", "tram", *_both("TRAM"), partial(_network, head_width=32), in_default_audit=True
     ),
     "svm-plus": _svm(
@@ -141,10 +148,10 @@ METHODS = {
         None,
         lambda _: ({}, {"C": [1, 0.1, 10]}),
     ),
-    "heteroscedastic-dropout": Method(
+    "heteroscedastic-dropout": _net(
         "heteroscedastic dropout", "dropout", *_both("HeteroscedasticDropout"), _network
     ),
-    "auxiliary-task": Method("the auxiliary task", "auxiliary", *_both("AuxiliaryTask"), _network),
+    "auxiliary-task": _net("the auxiliary task", "auxiliary", *_both("AuxiliaryTask"), _network),
     "marginalisation": Method(
         "full marginalisation", "marginalisation", *_both("Marginalisation"), _wrapper
     ),

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from scipy.special import log_expit, log_softmax, softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
@@ -26,7 +26,9 @@ from lupi.methods.split.recipe import SplitModel, fit_split, fit_twin
 from lupi.methods.split.rows import Rows, gathered
 from lupi.methods.split.task import Task
 from lupi.methods.split.teacher import lesson
-from lupi.tables import as_pandas, require_same_rows
+from lupi.parts import filled, require_same_rows
+from lupi.saved import Saved
+from lupi.tables import as_pandas
 
 MIN_TAUGHT = 10
 SHIFTED = (
@@ -36,7 +38,7 @@ SHIFTED = (
 )
 
 
-class BaseSplitTarget(BaseEstimator, metaclass=ABCMeta):
+class BaseSplitTarget(Saved, metaclass=ABCMeta):
     __metadata_request__fit: ClassVar = {"privileged": True, "sample_weight": True, "groups": True}
     allow_unlabelled = True
     _model: BlendedLearners | SplitModel
@@ -179,14 +181,7 @@ def _as_z(privileged: Any) -> pd.DataFrame:
 def _as_groups(groups: Any, labelled: Array) -> Array | None:
     if groups is None:
         return None
-    if np.isscalar(groups):
-        raise ValueError(f"groups must have a value for each row, got {groups!r}.")
-    frame = pd.DataFrame(as_pandas(groups))
-    if frame.shape[1] != 1:
-        raise ValueError(f"groups must be one column, got {frame.shape[1]}.")
-    codes = pd.factorize(frame.iloc[:, 0])[0]
-    if missing := (codes < 0).sum():
-        raise ValueError(f"groups is missing in {missing:,} rows. Give each a value of its own.")
+    codes = pd.factorize(filled(groups, "groups"))[0]
     if not np.ptp(codes[labelled]):
         raise ValueError("All labelled rows have one value of groups, so none can be held out.")
     return codes

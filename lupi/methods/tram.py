@@ -10,15 +10,10 @@ from scipy.special import softmax
 from sklearn.utils import check_scalar
 
 from lupi.arrays import Array
-from lupi.methods.base_network import (
-    BaseNetwork,
-    NetworkClassifier,
-    NetworkRegressor,
-    outputs,
-    to_numpy,
-)
+from lupi.methods.base_network import BaseNetwork, NetworkClassifier, NetworkRegressor, to_numpy
 from lupi.methods.inputs import numeric_privileged
 from lupi.nets import Run
+from lupi.nets.networks import outputs
 from lupi.nets.sharing import TRAM, BothHeads
 
 

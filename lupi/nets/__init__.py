@@ -1,23 +1,15 @@
 """Many small networks trained as one stacked computation."""
 
-from lupi.nets.devices import placed, resolve_device
-from lupi.nets.losses import cross_entropy, softmax_squared_error, squared_error
-from lupi.nets.networks import MLP
-from lupi.nets.optimizers import Adam, GradientDescent, RMSprop
-from lupi.nets.training import Checkpoint, Recipe, Run, train
+from lupi.errors import needing
+
+with needing("torch"):
+    from lupi.nets.devices import placed, resolve_device
+    from lupi.nets.losses import cross_entropy, squared_error
+    from lupi.nets.networks import MLP
+    from lupi.nets.optimizers import Adam
+    from lupi.nets.training import Checkpoint, Recipe, Run, train
 
 __all__ = [
-    "MLP",
-    "Adam",
-    "Checkpoint",
-    "GradientDescent",
-    "RMSprop",
-    "Recipe",
-    "Run",
-    "cross_entropy",
-    "placed",
-    "resolve_device",
-    "softmax_squared_error",
-    "squared_error",
-    "train",
-]
+    "MLP", "Adam", "Checkpoint", "Recipe", "Run", "cross_entropy", "placed", "resolve_device",
+    "squared_error", "train",
+]  # fmt: skip

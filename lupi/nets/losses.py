@@ -13,11 +13,6 @@ def squared_error(outputs: Tensor, targets: Tensor) -> Tensor:
     return mse_loss(outputs, targets, reduction="none").mean((1, 2))
 
 
-def softmax_squared_error(logits: Tensor, targets: Tensor) -> Tensor:
-    """Squared error of the class probabilities."""
-    return squared_error(logits.softmax(1), targets)
-
-
 def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     """Cross-entropy against hard or soft labels, averaged over rows."""
     return (targets * logits.log_softmax(1)).sum((1, 2)) / -logits.shape[2]

@@ -81,3 +81,9 @@ def dense(layer: Sequence[Tensor], inputs: Tensor) -> Tensor:
     """Apply one layer, given as its weights and its biases."""
     weight, bias = layer
     return torch.baddbmm(bias, weight, inputs)
+
+
+def outputs(network: Network, weights: list[Array], inputs: Array) -> Array:
+    """Apply one model, whose weights are NumPy's, on the CPU."""
+    stacked = [torch.tensor(weight)[None] for weight in weights]
+    return network(stacked, torch.tensor(inputs).T[None])[0].T.numpy()

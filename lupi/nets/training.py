@@ -12,9 +12,9 @@ from torch.nn.functional import pad
 from lupi.arrays import Array
 from lupi.errors import LupiError
 from lupi.nets.devices import resolve_device, send
-from lupi.nets.losses import Loss, softmax_squared_error
-from lupi.nets.networks import MLP, HasFeatures, Network
-from lupi.nets.optimizers import Optimizer, RMSprop
+from lupi.nets.losses import Loss
+from lupi.nets.networks import HasFeatures, Network
+from lupi.nets.optimizers import Optimizer
 from lupi.seeds import stream
 
 # On a CPU a chunk that stays in cache is fastest; a GPU wants as few chunks as it can hold.
@@ -40,6 +40,30 @@ class Recipe:
     dtype: torch.dtype = torch.float32
     noise: int = 0
     replacement: bool = False
+
+    def start(
+        self,
+        seeds: Sequence[int | str],
+        values: Sequence[Tensor],
+        all_inputs: Tensor,
+        all_targets: Tensor,
+        loss_weights: Tensor,
+    ) -> Callable[[int], None]:
+        """Return a function that trains `values` in place for so many more epochs."""
+        parameters = [value.detach().requires_grad_() for value in values]
+        step, passes = self.optimizer.start(values), _passes(all_inputs, all_targets, seeds, self)
+        noise = [stream(seed, "noise") for seed in seeds] if self.noise else []
+
+        def advance(epochs: int) -> None:
+            for inputs, targets in chain.from_iterable(islice(passes, epochs)):
+                if noise:
+                    shape = (self.noise, inputs.shape[2])
+                    draws = np.array([rng.standard_normal(shape, np.float32) for rng in noise])
+                    inputs = torch.cat([inputs, send(draws, inputs, self.dtype)], dim=1)
+                losses = self.loss(self.network(parameters, inputs), targets)
+                step(torch.autograd.grad(losses, parameters, loss_weights))
+
+        return advance
 
 
 @dataclass(frozen=True)
@@ -140,12 +164,7 @@ def _train_chunk(
     data = [
         stack([getattr(run, part) for run in runs]) for part in ("inputs", "targets", "loss_weight")
     ]
-    if device.type == "cpu" and (optimizer := _of_a_compiled_recipe(recipe, runs[0])):
-        from lupi.nets import two_classes  # numba is slow to import
-
-        advance = two_classes.start(optimizer, values, *data)
-    else:
-        advance = _start_stack(recipe, [run.seed for run in runs], values, *data)
+    advance = recipe.start([run.seed for run in runs], values, *data)
     del data  # full batches are kept in another layout
     done = 0
     for epoch in sorted(set(epochs)):
@@ -160,39 +179,6 @@ def _train_chunk(
                 )
             model = [value[offset].clone() for value in values]
             yield Checkpoint(first + offset, epoch, recipe, model)
-
-
-def _of_a_compiled_recipe(recipe: Recipe, run: Run) -> RMSprop | None:
-    """Return the optimiser, if `two_classes` can train this run."""
-    is_linear = isinstance(recipe.network, MLP) and not (recipe.network.hidden or recipe.noise)
-    has_its_loss = recipe.loss is softmax_squared_error and run.targets.shape[1] == 2
-    suits = is_linear and has_its_loss and recipe.batch_size is None
-    return recipe.optimizer if suits and isinstance(recipe.optimizer, RMSprop) else None
-
-
-def _start_stack(
-    recipe: Recipe,
-    seeds: Sequence[int | str],
-    values: Sequence[Tensor],
-    all_inputs: Tensor,
-    all_targets: Tensor,
-    loss_weights: Tensor,
-) -> Callable[[int], None]:
-    """Return a function that trains `values` in place for so many more epochs."""
-    parameters = [value.detach().requires_grad_() for value in values]
-    step, passes = recipe.optimizer.start(values), _passes(all_inputs, all_targets, seeds, recipe)
-    noise = [stream(seed, "noise") for seed in seeds] if recipe.noise else []
-
-    def advance(epochs: int) -> None:
-        for inputs, targets in chain.from_iterable(islice(passes, epochs)):
-            if noise:
-                shape = (recipe.noise, inputs.shape[2])
-                draws = np.array([rng.standard_normal(shape, np.float32) for rng in noise])
-                inputs = torch.cat([inputs, send(draws, inputs, recipe.dtype)], dim=1)
-            losses = recipe.loss(recipe.network(parameters, inputs), targets)
-            step(torch.autograd.grad(losses, parameters, loss_weights))
-
-    return advance
 
 
 def _passes(

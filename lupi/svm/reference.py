@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from lupi.arrays import Array
+from lupi.errors import needing
 from lupi.svm.problem import Expansion, PlusProblem, Solution
 
-try:
+with needing("cvxpy"):
     import cvxpy as cp
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("The reference solver needs cvxpy: pip install cvxpy") from error
 
 
 def primal(x: Array, z: Array, y: Array, C: float, gamma: float) -> Any:

@@ -3,7 +3,7 @@
 import platform
 import time
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
+from importlib.metadata import distributions
 from itertools import groupby
 from typing import Any, TypedDict
 
@@ -91,5 +91,9 @@ def _environment(device: str | None) -> dict[str, Any]:
         "threads": threads,
         "commit": running_commit(),
         "python": platform.python_version(),
-        **{library: version(library) for library in LIBRARIES},
+        **{
+            found.name.lower(): found.version
+            for name in LIBRARIES
+            for found in distributions(name=name)
+        },
     }

@@ -15,13 +15,15 @@ from lupi.methods.soft_targets import blend
 from lupi.methods.split_target import PrivilegedClassifier, PrivilegedRegressor
 from lupi.methods.svm_plus import SVMPlus
 from lupi.methods.tram import TRAMClassifier, TRAMRegressor
-from lupi.nets import Adam, GradientDescent, RMSprop, two_classes
+from lupi.nets import Adam
 from lupi.nets.sharing import TRAM, HeteroscedasticDropout
 from lupi.svm import fast, ordinary
+from lupi_book.chapters.synthetic import two_classes
 from lupi_book.shared import linear_model
 from lupi_book.shared.distillation import baselines
 from lupi_book.shared.distillation.arms import TEACHER_OF
 from lupi_book.shared.distillation.trainer import DistillationTrainer, classification
+from lupi_book.shared.optimizers import GradientDescent, RMSprop
 from lupi_book.shared.sine import networks
 from lupi_book.shared.sine.networks import SharingMethods
 from tests.breakages.patching import Breakage, function, ignoring, method, misaligned

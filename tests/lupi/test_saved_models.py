@@ -11,10 +11,13 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 
+import lupi
+from lupi import saved as versions
 from lupi.cli import main
 from tests.paths import STORED
 
 SPLIT = ["classes", "two classes", "quantity", "twin", "own classes", "own quantity"]
+ESTIMATORS = [name for name in lupi.__all__ if hasattr(getattr(lupi, name), "fit")]
 STEMS = ["HeteroscedasticDropout", "AuxiliaryTask", "Marginalisation", "KnowledgeTransfer"]
 
 
@@ -79,3 +82,43 @@ def test_a_file_from_the_command_scores_as_it_did(tmp_path):
     out = tmp_path / "out.csv"
     assert main(["predict", model, rows, "--out", str(out)]) == 0
     pd.testing.assert_frame_equal(pd.read_csv(out), pd.read_csv(STORED / "saved" / "scored.csv"))
+
+
+class Unreadable:
+    """As an object of another pandas may be."""
+
+    def __reduce__(self):
+        return int, ("another layout",)
+
+
+def saved_elsewhere(model, path, monkeypatch):
+    with monkeypatch.context() as patch:
+        other = versions._installed() | {"pandas": "1.5.3", "scikit-learn": "1.2.2"}
+        patch.setattr(versions, "_installed", lambda: other)
+        joblib.dump(model, path)
+    return ["predict", str(path), str(STORED / "saved" / "rows.csv")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("is_readable", [True, False])
+def test_other_versions_are_named_once(is_readable, tmp_path, monkeypatch, capsys):
+    model = joblib.load(STORED / "saved" / "model.joblib")
+    if not is_readable:
+        model.template = Unreadable()
+    assert main(saved_elsewhere(model, tmp_path / "m.joblib", monkeypatch)) == (not is_readable)
+    assert capsys.readouterr().err.count("pip install pandas==1.5.3 scikit-learn==1.2.2") == 1
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_every_estimator_keeps_its_versions_and_nothing_else_of_them(name, tmp_path, monkeypatch):
+    saved_elsewhere(model := getattr(lupi, name)(), tmp_path / "m.joblib", monkeypatch)
+    with pytest.warns(versions.OtherVersionsWarning, match="pandas==1.5.3"):
+        assert vars(joblib.load(tmp_path / "m.joblib")) == vars(model)
+
+
+def test_a_file_with_no_versions_of_ours_gives_scikit_learns(monkeypatch, capsys):
+    monkeypatch.setattr("sklearn.base.__version__", "9.0")
+    assert (
+        main(["predict", *(str(STORED / "saved" / n) for n in ("model.joblib", "rows.csv"))]) == 0
+    )
+    assert capsys.readouterr().err.count("saved with scikit-learn==1.") == 1

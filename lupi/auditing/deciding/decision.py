@@ -1,4 +1,4 @@
-"""The audit's one named comparison: the Privileged estimator against the best model without z."""
+"""The audit's one named comparison: the split target against the best model without z."""
 
 import math
 from dataclasses import dataclass, replace

@@ -11,7 +11,7 @@ from lupi.arrays import Array
 from lupi.auditing.models import Relabelled
 from lupi.auditing.names import ORDINARY, SPLIT_TARGET, YOUR_MODEL
 from lupi.auditing.preparing.problem import Problem
-from lupi.errors import InputError, quoted
+from lupi.errors import InputError, MissingLibraryError, quoted
 from lupi.evaluation.calling import weights_keyword
 from lupi.evaluation.metrics import Metric, Scorer, choose_metric
 from lupi.evaluation.placebos import Arm
@@ -21,6 +21,10 @@ from lupi.methods.registry import METHODS
 FOR_ONE_CLASS = ("average_precision", "f1", "jaccard", "precision", "recall")
 # A kernel method's time grows faster than its rows. Each class beyond two is another problem.
 MAX_KERNEL_ROWS, MAX_KERNEL_ROWS_IN_ALL = 1_500, 3_000
+WITHOUT_TORCH = (
+    "Only {} needs it. A quick audit makes the same decision without: give --quick, or "
+    "quick=True in Python."
+)
 
 
 def choose_plan(
@@ -42,6 +46,8 @@ def choose_plan(
         if not isinstance(value, str):
             kept[name] = _of_the_task(value, f"The method {quoted(name)}", problem)
         elif not (why := _objection(value, problem, scorer, by_default=methods is None)):
+            if METHODS[value].lacks_torch:
+                raise MissingLibraryError("torch", WITHOUT_TORCH.format(METHODS[value].title))
             kept[name] = value
         elif methods is None:
             left_out.setdefault(why, []).append(METHODS[value].title)
@@ -71,7 +77,10 @@ def _objection(name: str, problem: Problem, metric: Metric, by_default: bool) ->
     rows, is_classification = len(problem.labelled), problem.is_classification
     why = method.objection(is_classification, rows, metric.needs_probabilities)
     if not why and problem.data.sample_weight is not None:
-        return "" if weights_keyword(method.estimator_class(is_classification)) else "no weights"
+        takes = not method.lacks_torch and weights_keyword(
+            method.estimator_class(is_classification)
+        )
+        return "" if takes else "no weights"
     return why
 
 

@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
     from lupi.auditing.predicting.writing import as_text
     from lupi.auditing.reading.table import read_table
 
-    model = load_model(options.model)
+    model, on_versions = load_model(options.model)
     cells = read_table(
         options.table,
         encoding=options.encoding,
@@ -42,7 +42,8 @@ def run(options: argparse.Namespace) -> None:
     answers, notes = scored(model, cells, options.decimal, day_first)
     separator = "\t" if suffix == ".tsv" else ";" if cells.attrs["separator"] == ";" else ","
     text = as_text(cells, answers, separator)
-    print(*(f"Note: {n}\n" for n in cells.attrs["notes"] + notes), sep="", end="", file=sys.stderr)
+    for note in [*on_versions, *cells.attrs["notes"], *notes]:
+        print(f"Note: {note}", file=sys.stderr)
     if options.out is None:
         print(text, end="")
         return

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lupi.auditing import columns
 from lupi.auditing.columns import Source, label_columns
-from lupi.auditing.models import Deployed, Relabelled, read_rows, source_of
+from lupi.auditing.models import NOTHING_SEEN, Deployed, Relabelled, read_rows, source_of
 from lupi.auditing.names import spelled
 from lupi.auditing.predicting.writing import unguarded
 from lupi.auditing.reading.columns import DATES, FLAGS, LABELS, NUMBERS, Reading, find_column
@@ -97,7 +97,7 @@ def _typed(model: Any, given: pd.DataFrame, source: Source) -> pd.DataFrame:
     given = without_codes(given, source.missing)
     rows = columns.read(given, source.readings, "Write it as it was in training.")[0]
     for name in label_columns(rows):
-        known = getattr(model, "seen", Deployed.seen).objects.get(name, {})
+        known = getattr(model, "seen", NOTHING_SEEN).objects.get(name, {})
         known = dict.fromkeys(["", None], known.get(None, np.nan)) | known
         cells = np.where(given[name].isna(), np.array(None), given[name].to_numpy(object))
         rows[name] = pd.Series([known.get(cell, cell) for cell in cells], dtype=object)
@@ -144,7 +144,7 @@ def _unlike_training(model: Any, rows: pd.DataFrame, given: pd.DataFrame) -> lis
             f"In {is_odd.sum():,} of the rows, column {quoted(name)} has {what}, such as {first}."
         )
 
-    notes, ranges = [], getattr(model, "seen", Deployed.seen).ranges
+    notes, ranges = [], getattr(model, "seen", NOTHING_SEEN).ranges
     for name in label_columns(model.template) if isinstance(model, Deployed) else ():
         known = model.template[name].cat.categories
         is_new = rows[name].notna() & ~rows[name].isin(known)

@@ -18,10 +18,10 @@ from lupi.auditing.reading.missing import Codes, without_codes
 from lupi.datasets.dataset import Dataset
 from lupi.encoding.encoder import encoded_width
 from lupi.errors import InputError, listed, quoted
-from lupi.evaluation.roles import read_timing, read_weights
+from lupi.evaluation.roles import read_roles
 from lupi.evaluation.splits import Fold, effective_rows, has_label, shows_label
+from lupi.parts import checked_parts
 from lupi.seeds import stream
-from lupi.tables import require_same_rows
 
 # Rows × encoded columns × classes, since distillation repeats each row for each class.
 MAX_CELLS = 30_000_000
@@ -110,7 +110,7 @@ def read_problem(
     more = {"groups": groups, "time": time, "sample_weight": sample_weight}
     given |= {role: values for role, values in more.items() if values is not None}
     frames = {name: columns.as_frame(values, name) for name, values in given.items()}
-    _require_same_rows(frames, given)
+    checked_parts(**given)
     roles = ("y", "X", "privileged")
     codes = _codes(missing, [name for role in roles for name in frames[role]])
     frames |= {role: without_codes(frames[role], codes) for role in roles}
@@ -182,15 +182,6 @@ def _without_idle_rows(problem: Problem) -> Problem:
     return _still_enough(replace(problem.take(kept), notes=tuple(notes)))
 
 
-def _require_same_rows(frames: dict[str, pd.DataFrame], given: dict[str, Any]) -> None:
-    # Only an index that the caller gave can be in another order.
-    is_indexed = {name: isinstance(part, pd.DataFrame | pd.Series) for name, part in given.items()}
-    require_same_rows({n: frame if is_indexed[n] else frame.index for n, frame in frames.items()})
-    for name, frame in frames.items():
-        if name not in ("X", "privileged") and frame.shape[1] != 1:
-            raise InputError(f"{name} must be one column, got {frame.shape[1]}.")
-
-
 def _other_roles(
     frames: dict[str, pd.DataFrame],
     readings: dict[str, Reading] | None,
@@ -198,42 +189,23 @@ def _other_roles(
     delay: Any,
 ) -> tuple[dict[str, Any], list[str]]:
     """Return the groups, time, delay and weights as `Dataset` takes them, and notes."""
-    groups, time, weights = (
-        _filled(frames[role], role, readings) if role in frames else None
-        for role in ("groups", "time", "sample_weight")
-    )
-    timing = read_timing(time, is_labelled, delay)
-    notes = [timing.note] if timing.note else []
-    if timing.time is not None and timing.delay:
-        is_early = is_labelled[timing.time > timing.time.max() - timing.delay]
+
+    def typed(role: str) -> pd.Series | None:
+        if (frame := frames.get(role)) is None:
+            return None
+        how = {frame.columns[0]: Reading(LABELS)} if role == "groups" else readings
+        return columns.read(frame, how)[0].iloc[:, 0].set_axis(frame.index)
+
+    given = typed("groups"), typed("time"), delay, typed("sample_weight")
+    roles, notes = read_roles(is_labelled, *given, sort=True)
+    if roles["label_delay"]:
+        is_early = is_labelled[roles["time"] > roles["time"].max() - roles["label_delay"]]
         if 0 < is_early.mean() < is_labelled.mean() / 2:
             notes.append(Caution(EARLY_LABELS.format(is_early.sum())))
-    numbers = None if weights is None else read_weights(weights, is_labelled)
-    if numbers is not None:
-        count = effective_rows(known := numbers[is_labelled & (numbers > 0)])
+    if (weights := roles["sample_weight"]) is not None:
+        count = effective_rows(known := weights[is_labelled & (weights > 0)])
         notes += [Caution(UNEVEN.format(len(known), count))] * (count < len(known) / 5)
-    return {
-        "groups": None if groups is None else pd.factorize(groups, sort=True)[0],
-        "time": timing.time,
-        "label_delay": timing.delay,
-        "sample_weight": numbers,
-    }, notes
-
-
-def _filled(frame: pd.DataFrame, role: str, readings: dict[str, Reading] | None) -> pd.Series:
-    name, title = frame.columns[0], role.replace("sample_weight", "weights")
-    column = columns.read(frame, {name: Reading(LABELS)} if role == "groups" else readings)[0][name]
-    if len(empty := frame.index[column.isna().to_numpy()]):
-        raise InputError(
-            f"The {title} column {quoted(name)} is empty in {len(empty):,} of the rows, first in "
-            f"{frame.index.name or 'row'} {empty[0]}. Fill it in, or delete those rows."
-        )
-    if column.dtype.kind not in {"time": "fM", "sample_weight": "f"}.get(role, column.dtype.kind):
-        wanted = "numbers or dates" if role == "time" else "numbers"
-        raise InputError(
-            f"The {title} {quoted(name)} must be {wanted}, not {quoted(frame.iloc[0, 0])}."
-        )
-    return column.set_axis(frame.index)
+    return roles, notes
 
 
 def _within_memory(problem: Problem, seed: int) -> Problem:

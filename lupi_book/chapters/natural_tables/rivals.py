@@ -11,6 +11,7 @@ from scipy.special import log_expit, softmax
 from lupi.arrays import Array
 from lupi.datasets.dataset import CLASSIFICATION
 from lupi.encoding.encoder import Encoder
+from lupi.errors import needing
 from lupi.evaluation.calling import repeatable
 from lupi.evaluation.fitting import ArmFitter
 from lupi.evaluation.metrics import labels
@@ -69,7 +70,8 @@ def _lightgbm(
 def _catboost(
     is_classes: bool, seed: int, trees: int, x: pd.DataFrame, y: Array, held: Any
 ) -> tuple[Any, int]:
-    import catboost
+    with needing("catboost"):
+        import catboost
 
     model = (catboost.CatBoostClassifier if is_classes else catboost.CatBoostRegressor)(
         iterations=trees,

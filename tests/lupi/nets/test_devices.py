@@ -16,19 +16,18 @@ from lupi.nets import (
     Adam,
     Checkpoint,
     Recipe,
-    RMSprop,
     Run,
     cross_entropy,
     resolve_device,
     train,
     training,
 )
-from lupi.nets.optimizers import GradientDescent
 from lupi.nets.sharing import TRAM, BothHeads, HeteroscedasticDropout, PenalisedVariance
 from lupi_book.chapters.real_data.residual import Residual, ResidualTRAM
 from lupi_book.contents import load_study
 from lupi_book.runs import batches
 from lupi_book.runs.recheck import recheck
+from lupi_book.shared.optimizers import GradientDescent, RMSprop
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 

@@ -8,18 +8,10 @@ from torch.nn import functional
 
 from lupi.errors import LupiError
 from lupi.methods.soft_targets import blend
-from lupi.nets import (
-    MLP,
-    Recipe,
-    RMSprop,
-    Run,
-    cross_entropy,
-    softmax_squared_error,
-    squared_error,
-    train,
-    training,
-)
+from lupi.nets import MLP, Recipe, Run, cross_entropy, squared_error, train, training
 from lupi.seeds import stream
+from lupi_book.chapters.synthetic.two_classes import TwoClassRecipe, softmax_squared_error
+from lupi_book.shared.optimizers import RMSprop
 
 LITERAL = {
     squared_error: functional.mse_loss,
@@ -84,8 +76,8 @@ def test_a_stacked_model_equals_one_trained_alone(network, batch_size, loss):
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float64, 1e-9), (torch.float32, 1e-4)])
 def test_the_compiled_loop_takes_the_steps_of_the_stack(optimizer, dtype, tolerance, monkeypatch):
     runs = [replace(run, targets=run.targets[:, :2]) for run in make_runs(3)]
-    recipe = Recipe(MLP(init="pytorch"), softmax_squared_error, optimizer, dtype=dtype)
-    in_torch = replace(recipe, loss=lambda *given: softmax_squared_error(*given))
+    recipe = TwoClassRecipe(MLP(init="pytorch"), softmax_squared_error, optimizer, dtype=dtype)
+    in_torch = Recipe(**vars(recipe))
     expected = list(train(in_torch, runs, [0, 1, 30], "cpu"))
     monkeypatch.delattr(training, "_start_stack")
     for found, other in zip(train(recipe, runs, [0, 1, 30], "cpu"), expected, strict=True):

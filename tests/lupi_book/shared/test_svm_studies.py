@@ -16,11 +16,12 @@ from lupi.datasets import outliers, registry, spiral
 from lupi.datasets.dataset import Dataset, Split
 from lupi.errors import LupiError
 from lupi.methods.knowledge_transfer import RIDGE_PENALTIES, TunedKernelRidge
-from lupi.nets import GradientDescent, train
+from lupi.nets import train
 from lupi.seeds import stream
 from lupi_book.chapters.spiral.studies.spiral import student_recipe, weighted_run
 from lupi_book.chapters.weighted_svm.studies.weighted_svm import flag_weighted, margin_transfer
 from lupi_book.runs.study import grid
+from lupi_book.shared.optimizers import GradientDescent
 from lupi_book.shared.svm import tables as svm_tables
 from lupi_book.shared.svm import tuning
 

@@ -171,10 +171,10 @@ def test_the_readme_gives_the_audits_rates():
     tables = decision_figures.judged(read_result("audit-decisions").table)
     used, real, large = tables["decision"] == "use_z", ~tables["useless"], tables["large"]
     for phrase, among in {
-        "a useless z {} times in {}.": ~real,
-        "or more {} times in {}.": large & (tables["labels"] <= 100),
-        "on natural tables {} times in {},": real & large & tables["natural"],
-        "it used {} of the {} real z": real & (tables["true_gain"] < 0.01),
+        "is useless | {} times in {} |": ~real,
+        "100 labels | {} times in {} |": large & (tables["labels"] <= 100),
+        "on a natural table | {} times in {} |": real & large & tables["natural"],
+        "than a point | {} times in {} |": real & (tables["true_gain"] < 0.01),
     }.items():
         assert phrase.format(used[among].sum(), among.sum()) in readme
     assert f"[{len(tables)} tables with a known truth]" in readme

@@ -14,7 +14,7 @@ from lupi_book.contents import SOURCES, scripts
 from lupi_book.site import build as build_module
 from lupi_book.site.address import Address, find_address
 from lupi_book.site.colab import install_cell
-from lupi_book.site.wheel import PACKAGE, build_wheel
+from lupi_book.site.wheel import PACKAGES, build_wheel
 
 URL, WHEEL = "https://github.com/OWNER/NAME", "lupi-0-py3-none-any.whl"
 INTRODUCTION = scripts()[0]
@@ -119,14 +119,11 @@ def test_the_first_cell_asks_for_the_wheel_and_for_the_extras_that_it_needs(pip_
 
 def test_the_wheel_carries_all_modules_records_and_chapters(tmp_path):
     packed = set(zipfile.ZipFile(build_wheel(tmp_path)).namelist())
-    sources = [
-        *PACKAGE.rglob("*.py"),
-        *PACKAGE.glob("replication/records/[!.]*.csv"),
-        *PACKAGE.rglob("*.html"),
-    ]
+    kinds = ("*.py", "*.csv", "*.html", "*.toml", "*.mplstyle", "py.typed")
+    sources = [path for package in PACKAGES for kind in kinds for path in package.rglob(kind)]
     pages = [*scripts(), *SOURCES.glob("book/**/*.*"), *SOURCES.glob("_*.yml")]
     assert {path.relative_to(SOURCES).as_posix() for path in sources} <= packed
-    assert {f"lupi/_sources/{p.relative_to(SOURCES).as_posix()}" for p in pages} <= packed
+    assert {f"lupi_book/_sources/{p.relative_to(SOURCES).as_posix()}" for p in pages} <= packed
 
 
 def test_the_wheel_states_its_licences_and_packs_itself_again(tmp_path):

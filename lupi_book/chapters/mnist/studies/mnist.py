@@ -10,7 +10,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from lupi.arrays import Array
 from lupi.datasets import mnist
 from lupi.datasets.dataset import Split
-from lupi.nets import MLP, Recipe, RMSprop, cross_entropy
+from lupi.nets import MLP, Recipe, cross_entropy
 from lupi.seeds import stream
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid
@@ -22,6 +22,7 @@ from lupi_book.shared.distillation.trainer import (
     classification,
     student_grid,
 )
+from lupi_book.shared.optimizers import RMSprop
 from lupi_book.shared.quality import with_quality
 
 

@@ -10,7 +10,7 @@ from lupi.arrays import Array
 from lupi.datasets import sarcos
 from lupi.datasets.dataset import Split
 from lupi.datasets.files import DataFile
-from lupi.nets import MLP, Recipe, RMSprop, squared_error
+from lupi.nets import MLP, Recipe, squared_error
 from lupi.seeds import stream
 from lupi_book.chapters.sarcos import splits as sarcos_splits
 from lupi_book.runs.settings import Fraction, ListOf, Settings
@@ -25,6 +25,7 @@ from lupi_book.shared.distillation.trainer import (
     TargetKind,
     student_grid,
 )
+from lupi_book.shared.optimizers import RMSprop
 from lupi_book.shared.quality import with_quality
 
 

@@ -7,8 +7,9 @@ from pydantic import Field, PositiveFloat, PositiveInt, ValidationInfo, field_va
 
 from lupi.datasets.dataset import Split
 from lupi.datasets.synthetic import RELEVANT, WITH_NOISE, draw
-from lupi.nets import MLP, Recipe, RMSprop, softmax_squared_error
+from lupi.nets import MLP, Recipe
 from lupi.seeds import stream
+from lupi_book.chapters.synthetic.two_classes import TwoClassRecipe, softmax_squared_error
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi_book.shared.distillation.baselines import add_logistic
@@ -19,6 +20,7 @@ from lupi_book.shared.distillation.trainer import (
     classification,
     student_grid,
 )
+from lupi_book.shared.optimizers import RMSprop
 from lupi_book.shared.quality import with_quality
 
 Experiment = Literal[
@@ -60,7 +62,7 @@ class SyntheticSettings(Settings):
 
 def released_recipe(settings: SyntheticSettings) -> Recipe:
     """One linear layer, squared error on the probabilities, full batches, PyTorch's defaults."""
-    return Recipe(MLP(init="pytorch"), softmax_squared_error, RMSprop(settings.rate))
+    return TwoClassRecipe(MLP(init="pytorch"), softmax_squared_error, RMSprop(settings.rate))
 
 
 def cells(settings: SyntheticSettings) -> list[Cell]:

@@ -6,10 +6,11 @@ from typing import get_args
 
 from pydantic import PositiveInt
 
-from lupi.nets import MLP, Recipe, RMSprop, cross_entropy
+from lupi.nets import MLP, Recipe, cross_entropy
 from lupi_book.chapters.synthetic.studies import synthetic
 from lupi_book.runs.settings import ListOf
 from lupi_book.runs.study import TOLERANCE, Cell, Row, Study
+from lupi_book.shared.optimizers import RMSprop
 
 
 class OriginalSettings(synthetic.SyntheticSettings):

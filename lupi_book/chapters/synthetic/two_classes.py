@@ -12,7 +12,25 @@ from torch import Tensor
 
 from lupi.arrays import Array
 from lupi.compiled import add_multiple, compiled, dot
-from lupi.nets.optimizers import RMSprop
+from lupi.nets import Recipe
+from lupi.nets.losses import squared_error
+from lupi_book.shared.optimizers import RMSprop
+
+
+def softmax_squared_error(logits: Tensor, targets: Tensor) -> Tensor:
+    """Squared error of the class probabilities."""
+    return squared_error(logits.softmax(1), targets)
+
+
+class TwoClassRecipe(Recipe):
+    """Its network must be linear, with two outputs, and its loss `softmax_squared_error`."""
+
+    def start(
+        self, seeds: Sequence[int | str], values: Sequence[Tensor], *data: Tensor
+    ) -> Callable[[int], None]:
+        if values[0].device.type == "cpu" and isinstance(self.optimizer, RMSprop):
+            return start(self.optimizer, values, *data)
+        return super().start(seeds, values, *data)
 
 
 def start(
