@@ -8,19 +8,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: book test benchmarks check-breakages check-install
+.PHONY: book test test-fast benchmarks check-breakages check-install
 
 book: .venv/installed
 	$(BIN)/lupi book
 
 # The checks are too small to gain from threads, which crawl when the cores are shared.
-test: export OMP_NUM_THREADS ?= 1
-test: .venv/installed
+test test-fast: export OMP_NUM_THREADS ?= 1
+test-fast: CHOSEN := -m "not slow"
+test test-fast: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(CHOSEN)
 
 benchmarks: .venv/installed
 	$(BIN)/python benchmarks/stacking.py

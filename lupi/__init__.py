@@ -11,31 +11,34 @@ if TYPE_CHECKING:
     from lupi.auditing.run import audit as audit
     from lupi.evaluation.checks import check_privileged_estimator as check_privileged_estimator
     from lupi.evaluation.compare import compare as compare
-    from lupi.methods.auxiliary import AuxiliaryTaskClassifier as AuxiliaryTaskClassifier
-    from lupi.methods.auxiliary import AuxiliaryTaskRegressor as AuxiliaryTaskRegressor
-    from lupi.methods.distillation import DistillationClassifier as DistillationClassifier
-    from lupi.methods.distillation import DistillationRegressor as DistillationRegressor
-    from lupi.methods.dropout import (
-        HeteroscedasticDropoutClassifier as HeteroscedasticDropoutClassifier,
+    from lupi.methods.auxiliary import (
+        AuxiliaryTaskClassifier as AuxiliaryTaskClassifier,
+        AuxiliaryTaskRegressor as AuxiliaryTaskRegressor,
+    )
+    from lupi.methods.distillation import (
+        DistillationClassifier as DistillationClassifier,
+        DistillationRegressor as DistillationRegressor,
     )
     from lupi.methods.dropout import (
+        HeteroscedasticDropoutClassifier as HeteroscedasticDropoutClassifier,
         HeteroscedasticDropoutRegressor as HeteroscedasticDropoutRegressor,
     )
     from lupi.methods.knowledge_transfer import (
         KnowledgeTransferClassifier as KnowledgeTransferClassifier,
-    )
-    from lupi.methods.knowledge_transfer import (
         KnowledgeTransferRegressor as KnowledgeTransferRegressor,
     )
     from lupi.methods.margin_transfer import MarginTransferSVM as MarginTransferSVM
-    from lupi.methods.marginalisation import MarginalisationClassifier as MarginalisationClassifier
-    from lupi.methods.marginalisation import MarginalisationRegressor as MarginalisationRegressor
-    from lupi.methods.split_target import PrivilegedClassifier as PrivilegedClassifier
-    from lupi.methods.split_target import PrivilegedRegressor as PrivilegedRegressor
+    from lupi.methods.marginalisation import (
+        MarginalisationClassifier as MarginalisationClassifier,
+        MarginalisationRegressor as MarginalisationRegressor,
+    )
+    from lupi.methods.split_target import (
+        PrivilegedClassifier as PrivilegedClassifier,
+        PrivilegedRegressor as PrivilegedRegressor,
+    )
     from lupi.methods.splitter import LabelledSplit as LabelledSplit
     from lupi.methods.svm_plus import SVMPlus as SVMPlus
-    from lupi.methods.tram import TRAMClassifier as TRAMClassifier
-    from lupi.methods.tram import TRAMRegressor as TRAMRegressor
+    from lupi.methods.tram import TRAMClassifier as TRAMClassifier, TRAMRegressor as TRAMRegressor
     from lupi_book.chapters.natural_tables.benchmark import benchmark as benchmark
     from lupi_book.runs.results import read_result as read_result
 

@@ -35,8 +35,7 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi_book.chapters.mnist import claims
-from lupi_book.chapters.mnist import figures as page
+from lupi_book.chapters.mnist import claims, figures as page
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
 from lupi_book.site.chapter import Chapter

@@ -37,8 +37,10 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi_book.chapters.natural_tables import figures as page
-from lupi_book.chapters.natural_tables import split_target_figures as trials
+from lupi_book.chapters.natural_tables import (
+    figures as page,
+    split_target_figures as trials,
+)
 from lupi_book.chapters.natural_tables.figures import MANY, SIZES
 from lupi_book.chapters.natural_tables.gains import (
     BEST,

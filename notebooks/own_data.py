@@ -39,8 +39,7 @@ settings = {
 # %% tags=["hide-input"]
 from IPython.display import Markdown
 
-from lupi_book.chapters.own_data import decision_figures as decisions
-from lupi_book.chapters.own_data import figures as page
+from lupi_book.chapters.own_data import decision_figures as decisions, figures as page
 from lupi_book.site import plots
 from lupi_book.site.chapter import Chapter
 

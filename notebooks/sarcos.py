@@ -32,8 +32,7 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval, typeset
-from lupi_book.chapters.sarcos import claims
-from lupi_book.chapters.sarcos import figures as page
+from lupi_book.chapters.sarcos import claims, figures as page
 from lupi_book.site import plots
 from lupi_book.site.chapter import Chapter
 

@@ -101,15 +101,16 @@ page.draw_both_spaces(x, z, y)
 #
 # The teacher is a linear classifier. It computes a score for each class, called a **logit**, and the softmax function turns the three logits into
 # probabilities. We train it with the package's `train`, whose steps we write out in the next section. A `Recipe` names the network, the loss and the
-# optimiser, and a `Run` holds a random seed, the inputs and the targets. An `MLP` without hidden layers is linear, and `init="small"` starts its parameters
+# optimiser, and a `Run` holds a random seed, the inputs and the targets. An `MLP` without hidden layers is linear, and `init=small_weights` starts its parameters
 # near zero. The teacher takes 4,000 steps of size 0.4, with a penalty of $10^{-4}$.
 
 # %%
 from lupi.nets import MLP, Recipe, Run, cross_entropy, train
+from lupi_book.shared.initial_weights import small_weights
 from lupi_book.shared.optimizers import GradientDescent
 
 labels = np.eye(3)[y]  # a 1 in the column of the row's class
-linear = Recipe(MLP(init="small"), cross_entropy, GradientDescent(0.4, 1e-4))
+linear = Recipe(MLP(init=small_weights), cross_entropy, GradientDescent(0.4, 1e-4))
 [teacher] = train(linear, [Run(0, z, labels)], [4000], device)
 logits = teacher.predict(z)
 print(f"the teacher is right on {np.mean(logits.argmax(1) == y):.0%} of the rows")
@@ -183,7 +184,10 @@ def descend(start, x, y, c, steps, rate=0.1, penalty=0.001):
 from lupi.datasets import spiral
 from lupi_book.chapters.spiral.studies.spiral import row_weights
 
-network, descent = MLP((100,), init="small"), GradientDescent(0.1, penalty=0.001)
+network, descent = (
+    MLP((100,), init=small_weights),
+    GradientDescent(0.1, penalty=0.001),
+)
 precise = Recipe(network, cross_entropy, descent, dtype=torch.float64)
 c = weights["logit"]
 start, end = train(precise, [Run(0, x, c[:, None] * labels)], [0, 300], "cpu")

@@ -37,8 +37,7 @@ import pandas as pd
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
-from lupi_book.chapters.synthetic import claims
-from lupi_book.chapters.synthetic import figures as page
+from lupi_book.chapters.synthetic import claims, figures as page
 from lupi_book.chapters.synthetic.causal_claims import benefit
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots

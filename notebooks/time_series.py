@@ -39,8 +39,7 @@ settings = {
 from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval, typeset
-from lupi_book.chapters.time_series import claims
-from lupi_book.chapters.time_series import figures as page
+from lupi_book.chapters.time_series import claims, figures as page
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
 from lupi_book.site.chapter import Chapter

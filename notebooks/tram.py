@@ -35,8 +35,7 @@ settings = {
 # %% tags=["hide-input"]
 from IPython.display import Markdown
 
-from lupi_book.chapters.tram import claims
-from lupi_book.chapters.tram import figures as page
+from lupi_book.chapters.tram import claims, figures as page
 from lupi_book.runs.scores import Scores
 from lupi_book.shared.sine.leads import (
     ERROR_MARGIN,

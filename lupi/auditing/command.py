@@ -18,7 +18,6 @@ from lupi.methods.registry import METHODS
 from lupi.storage import check_outputs, write_atomically
 
 if TYPE_CHECKING:
-    from lupi.auditing.examine import Options
     from lupi.auditing.preparing.problem import Problem
 
 ByName = dict[str, list[str]]
@@ -51,18 +50,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     test.add_argument(
         "--task", type=str.lower, choices=("auto", "classification", "regression"), default="auto"
     )
-    test.add_argument("--methods", metavar="NAME,NAME", help=f"some of {', '.join(METHODS)}")
+    test.add_argument(
+        "--methods", metavar="NAME,NAME", type=_split, help=f"some of {', '.join(METHODS)}"
+    )
     test.add_argument("--metric", type=str.lower, help="a scikit-learn scorer's name (AUC or R²)")
     test.add_argument(
         "--margin", type=float, help="a gain too small to want (0.01, for AUC and R²)"
     )
-    test.add_argument("--folds", type=int, help="folds in each repeat (5)")
+    test.add_argument("--folds", dest="cv", metavar="N", type=int, help="folds in each repeat (5)")
     test.add_argument("--tune", action="store_true", help="tune every model on inner folds; slow")
     test.add_argument("--learning-curve", action="store_true", help="ask what more labels would do")
     test.add_argument("--z-columns", action="store_true", help="ask which columns of z to keep")
     test.add_argument("--seed", type=int, default=0, help="(%(default)s)")
     parallelism = test.add_mutually_exclusive_group()
-    parallelism.add_argument("--jobs", type=int, help="processes (the cores, up to 4)")
+    parallelism.add_argument(
+        "--jobs", dest="n_jobs", metavar="N", type=int, help="processes (the cores, up to 4)"
+    )
     parallelism.add_argument("--scheduler", metavar="ADDRESS", help="compute on this Dask cluster")
 
     output = parser.add_argument_group("output")
@@ -73,7 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     add_file_arguments(parser)
-    parser.set_defaults(command=run)
+    parser.set_defaults(command=run, progress=True)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -83,14 +86,14 @@ def run(options: argparse.Namespace) -> None:
 
     trains_tram_here = not (options.quick or options.methods or options.scheduler)
     with_torch = trains_tram_here and not METHODS["tram"].lacks_torch
-    with workers.starting(1 if options.scheduler else options.jobs, with_torch):
+    with workers.starting(1 if options.scheduler else options.n_jobs, with_torch):
         import pyarrow
 
-        from lupi.auditing.examine import examine
+        from lupi.auditing.examine import Options, examine
         from lupi.auditing.predicting.saving import save_model
         from lupi.evaluation.cluster import cluster
 
-        asked, problem = _asked(options), _read(options)
+        asked, problem = Options.among(vars(options)), _read(options)
         pyarrow.default_memory_pool().release_unused()  # the raw text was larger than the table
     with cluster(options.scheduler):
         result = examine(problem, asked)
@@ -104,24 +107,6 @@ def run(options: argparse.Namespace) -> None:
         if options.save:
             save_model(result.model, options.save)
             print(f"The model is in {options.save}. Use it with lupi predict.", file=sys.stderr)
-
-
-def _asked(options: argparse.Namespace) -> "Options":
-    from lupi.auditing.examine import Options
-
-    return Options(
-        methods=options.methods and options.methods.split(","),
-        metric=options.metric,
-        margin=options.margin,
-        cv=options.folds,
-        tune=options.tune,
-        learning_curve=options.learning_curve,
-        quick=options.quick,
-        z_columns=options.z_columns,
-        seed=options.seed,
-        n_jobs=options.jobs,
-        progress=True,
-    )
 
 
 def _read(options: argparse.Namespace) -> "Problem":

@@ -1,8 +1,8 @@
 """The course of an audit, from a table that has been read to the result."""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from importlib.metadata import version
 from typing import Any
@@ -52,6 +52,10 @@ class Options:
     seed: int = 0
     n_jobs: int | None = None
     progress: bool = False
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+        return cls(**{f.name: arguments[f.name] for f in fields(cls) if f.name in arguments})
 
     def __post_init__(self) -> None:
         check_margin(self.margin)

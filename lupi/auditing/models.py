@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -51,15 +52,15 @@ def _has(method: str) -> Callable[["Relabelled"], bool]:
     return lambda self: hasattr(self.estimator, method)
 
 
+@dataclass(eq=False, repr=False)
 class Relabelled(Saved):
     """Gives the caller's labels for an estimator that was fitted to their numbers, 0, 1, 2...
 
     `classes` is None for regression.
     """
 
-    def __init__(self, estimator: Any, classes: Array | None) -> None:
-        self.estimator = estimator
-        self.classes = classes
+    estimator: Any
+    classes: Array | None
 
     @property
     def classes_(self) -> Array:
@@ -97,6 +98,7 @@ class Relabelled(Saved):
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class Deployed(Relabelled):
     """A model that reads and encodes the caller's columns, and predicts in the caller's labels.
 
@@ -112,27 +114,14 @@ class Deployed(Relabelled):
         "format": 1,
     }
 
-    def __init__(
-        self,
-        estimator: Any,
-        classes: Array | None,
-        encoder: Any,
-        template: pd.DataFrame,
-        width: int,
-        source: Source | None,
-        target: str,
-        description: str,
-        seen: Seen,
-    ) -> None:
-        super().__init__(estimator, classes)
-        self.encoder = encoder
-        self.template = template
-        self.width = width
-        self.source = source
-        self.target = target
-        self.description = description
-        self.seen = seen
-        self.format = FORMAT
+    encoder: Any
+    template: pd.DataFrame
+    width: int
+    source: Source | None
+    target: str
+    description: str
+    seen: Seen
+    format: int = FORMAT
 
     def _numbers(self, X: Any) -> Any:
         if isinstance(self.encoder, AsGiven):

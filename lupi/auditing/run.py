@@ -118,20 +118,7 @@ def audit(
     >>> result.model.predict(X[:5]).shape
     (5,)
     """
-    options = Options(
-        methods=methods,
-        model=model,
-        metric=metric,
-        margin=margin,
-        cv=cv,
-        tune=tune,
-        learning_curve=learning_curve,
-        quick=quick,
-        z_columns=z_columns,
-        seed=seed,
-        n_jobs=n_jobs,
-        progress=progress,
-    )
+    options = Options.among(locals())
     if time is None and isinstance(cv, TimeSeriesSplit):
         time = np.arange(len(y))  # so that the unlabelled rows keep their order too
     if encode not in (True, False):

@@ -12,7 +12,7 @@ import pandas as pd
 from lupi.datasets.dataset import CLASSIFICATION
 from lupi.encoding.encoder import FEW_LEVELS
 from lupi.encoding.kinds import LABELS, kind_of
-from lupi.evaluation import store
+from lupi.errors import LupiError
 from lupi.evaluation.calling import names_groups, receiver_of_z, takes_unlabelled
 from lupi.evaluation.draws import Draws
 from lupi.evaluation.evidence import Interval
@@ -23,6 +23,7 @@ from lupi.evaluation.placebos import NONE, PLACEBOS, REAL, Arm
 from lupi.evaluation.plan import BEST_ORDINARY, Plan
 from lupi.methods.registry import METHODS
 from lupi.seeds import stream
+from lupi.storage import read_json, write_json
 
 ORDINARY = Arm(BEST_ORDINARY, NONE)
 # Each arm's score, or the error that its fit raised.
@@ -132,14 +133,19 @@ class Cell:
         return ArmFitter(train, self.run.plan, seed, test)
 
     def read(self, folder: Path) -> None:
-        self.stored, keys = store.read_scores(folder, self._key), self.run.arm_fingerprints
-        self.outcomes = {arm: self.stored[key] for arm, key in keys.items() if key in self.stored}
+        if (path := self._file(folder)).exists():
+            try:
+                self.stored = {key: Scored(*v) for key, v in read_json(path)["scores"].items()}
+            except (KeyError, TypeError) as error:
+                raise LupiError(f"{path} is damaged, or lupi did not write it.") from error
+        keys = self.run.arm_fingerprints.items()
+        self.outcomes = {arm: self.stored[key] for arm, key in keys if key in self.stored}
 
     def write(self, folder: Path) -> None:
         """A failed fit is not stored, so the next call tries it again."""
         keys = self.run.arm_fingerprints
         scored = {keys[arm]: s for arm, s in self.outcomes.items() if isinstance(s, Scored)}
-        store.write_scores(folder, self._key, self.stored | scored)
+        write_json(self._file(folder), {"scores": self.stored | scored})
 
     def rows(self) -> Iterator[dict[str, Any]]:
         cell = {"dataset": self.run.name, "size": self.size, "repeat": self.repeat}
@@ -150,9 +156,9 @@ class Cell:
             )
             yield {**cell, **arm._asdict(), **scored._asdict(), "error": error}
 
-    @property
-    def _key(self) -> str:
-        return f"{self.run.data_fingerprint}-{self.size}-{self.repeat}"
+    def _file(self, folder: Path) -> Path:
+        """Files and scores are named by fingerprints, so runs of other settings can share it."""
+        return folder / f"scores-{self.run.data_fingerprint}-{self.size}-{self.repeat}.json"
 
 
 def score_arms(fitter: ArmFitter, arms: list[Arm]) -> Outcomes:

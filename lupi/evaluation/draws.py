@@ -1,9 +1,13 @@
-"""Draws of training and test rows at a chosen size, from a fixed table or from a generator."""
+"""Draws of training and test rows at a chosen size, from a fixed table or from a generator.
+
+A draw depends on the seed, its size and its repeat, and on no other draw. Repeats that test the
+same rows share a number in `test_sets`. `identity` lets a store tell the draws from others.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle, islice
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,37 +26,6 @@ from lupi.seeds import stream
 
 MAX_TEST_ROWS = 5_000
 GENERATED_SIZE = 200
-
-
-class Draws(Protocol):
-    """A draw depends on the seed, its size and its repeat, and on no other draw."""
-
-    @property
-    def data(self) -> Dataset: ...
-
-    @property
-    def identity(self) -> Any:
-        """What the draws are made from, for a store to tell them from others."""
-
-    @property
-    def default_size(self) -> int: ...
-
-    @property
-    def max_size(self) -> int: ...
-
-    @property
-    def tested_rows(self) -> int: ...
-
-    @property
-    def test_sets(self) -> list[int]:
-        """A number for each repeat. Repeats that test the same rows share it."""
-
-    def overlap(self, size: int) -> Overlap: ...
-
-    def unlabelled_rows(self, size: int) -> int:
-        """The fewest in any repeat."""
-
-    def draw(self, size: int, repeat: int) -> Split: ...
 
 
 @dataclass(frozen=True)
@@ -158,6 +131,7 @@ class TableDraws:
         return Overlap(min(whole.test_share, used / rest))
 
     def unlabelled_rows(self, size: int) -> int:
+        """The fewest in any repeat."""
         if self.unlabelled is None:
             return min(int((~shows_label(self.data, fold)).sum()) for fold in self.folds)
         return min(self.unlabelled, *(len(fold.train) - size for fold in self.folds))
@@ -171,6 +145,9 @@ class TableDraws:
             unknown = np.concatenate([unknown, known[size:]])[: self.unlabelled]
         tested = np.sort(_in_proportion(self.data, test, rng)[:MAX_TEST_ROWS])
         return Split(_training(self.data, known[:size], unknown), self.data.take(tested))
+
+
+Draws = GeneratorDraws | TableDraws
 
 
 def prepared(data: Dataset, notes: list[str] | None = None) -> Dataset:

@@ -1,6 +1,7 @@
 """What the distillation classifier and regressor share."""
 
 from abc import ABCMeta, abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from inspect import signature
 from numbers import Real
@@ -24,7 +25,14 @@ from lupi.methods.any_model import (
     standardised_linear,
 )
 from lupi.methods.inputs import as_privileged, as_table, warn_of_no_privileged
-from lupi.methods.labels import KnownLabels, Recoding, labelled_rows, numbered, numbered_too
+from lupi.methods.labels import (
+    KnownLabels,
+    Recoding,
+    labelled_rows,
+    numbered,
+    numbered_too,
+    score_on_labels,
+)
 from lupi.methods.limits import Limits, check_rows
 from lupi.methods.student import DRAWS, ROUNDED, WEIGHTS, FittedStudent, fit_student
 from lupi.methods.teacher import fit_teacher, warn_if_unweighted, with_teacher_inputs
@@ -35,6 +43,7 @@ from lupi.tables import Table, count_rows, is_documents, side_by_side
 Folds = list[tuple[Array, Array]]
 
 
+@dataclass(eq=False, repr=False)
 class BaseDistillation(Saved, metaclass=ABCMeta):
     """The three steps: fit the teacher, let it label the rows, fit the student."""
 
@@ -43,26 +52,15 @@ class BaseDistillation(Saved, metaclass=ABCMeta):
     _limits = Limits(rows_times_classes=20_000_000)  # it copies each row for each class
     _added: ClassVar = {"soft_labels_as": "auto"}
 
-    def __init__(
-        self,
-        teacher: Any = None,
-        student: Any = None,
-        *,
-        teacher_sees: Literal["z", "xz"] = "z",
-        imitation: float = 0.5,
-        cv: Any = None,
-        allow_unlabelled: bool = False,
-        scale_privileged: bool = True,
-        soft_labels_as: str = "auto",
-    ) -> None:
-        self.teacher = teacher
-        self.student = student
-        self.teacher_sees = teacher_sees
-        self.imitation = imitation
-        self.cv = cv
-        self.allow_unlabelled = allow_unlabelled
-        self.scale_privileged = scale_privileged
-        self.soft_labels_as = soft_labels_as
+    teacher: Any = None
+    student: Any = None
+    _: KW_ONLY
+    teacher_sees: Literal["z", "xz"] = "z"
+    imitation: float = 0.5
+    cv: Any = None
+    allow_unlabelled: bool = False
+    scale_privileged: bool = True
+    soft_labels_as: str = "auto"
 
     def fit(
         self, X: Any, y: Any, privileged: Any = None, sample_weight: Any = None, **arguments: Any
@@ -121,6 +119,10 @@ class BaseDistillation(Saved, metaclass=ABCMeta):
     def predict(self, X: Any) -> Any:
         """Return the student's predictions. Privileged features play no part."""
         return np.ravel(self._ask_student("predict", X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy, or R² for a quantity, on the rows that have a label."""
+        return score_on_labels(self, X, y, self._labelled(y), sample_weight)
 
     def get_metadata_routing(self) -> Any:
         """Return what `fit` asks for: `privileged`, and whatever the student asks for."""
@@ -243,13 +245,6 @@ class BaseDistillation(Saved, metaclass=ABCMeta):
 
     def _or_default(self, estimator: Any) -> Any:
         return standardised_linear(self._is_classifier) if estimator is None else estimator
-
-    def _to_score(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array | None]:
-        """Return the labelled rows' labels, predictions and weights."""
-        check_consistent_length(X, y, sample_weight)
-        rows, labels = self._labelled(y)
-        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        return labels, self.predict(_safe_indexing(as_table(X, "X"), rows)), weights
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -34,7 +34,6 @@ from lupi.nets.optimizers import LinearDecay
 from lupi.saved import Saved
 
 
-# The dataclass writes __init__, so that a subclass lists only its own parameters.
 @dataclass(eq=False, repr=False, kw_only=True)
 class BaseNetwork(Saved, metaclass=ABCMeta):
     """Trains on any device in single precision; keeps NumPy weights and predicts on the CPU."""

@@ -2,12 +2,12 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import assert_all_finite, check_array
 from sklearn.utils.metaestimators import available_if
 
@@ -38,6 +38,7 @@ def _student_has(method: str) -> Callable[[BaseDistillation], bool]:
     return lambda self: hasattr(getattr(self, "student_", self._or_default(self.student)), method)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class DistillationClassifier(ClassifierMixin, BaseDistillation):
     """A classifier on X that learns from a teacher who also saw privileged features.
 
@@ -92,30 +93,7 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
     (3, 2)
     """
 
-    def __init__(
-        self,
-        teacher: Any = None,
-        student: Any = None,
-        *,
-        teacher_sees: Literal["z", "xz"] = "z",
-        temperature: float = 1.0,
-        imitation: float = 0.5,
-        cv: Any = None,
-        allow_unlabelled: bool = False,
-        scale_privileged: bool = True,
-        soft_labels_as: str = "auto",
-    ) -> None:
-        super().__init__(
-            teacher,
-            student,
-            teacher_sees=teacher_sees,
-            imitation=imitation,
-            cv=cv,
-            allow_unlabelled=allow_unlabelled,
-            scale_privileged=scale_privileged,
-            soft_labels_as=soft_labels_as,
-        )
-        self.temperature = temperature
+    temperature: float = 1.0
 
     def predict(self, X: Any) -> Any:
         """Return the student's classes. Privileged features play no part."""
@@ -136,12 +114,7 @@ class DistillationClassifier(ClassifierMixin, BaseDistillation):
         """Return the student's decision values."""
         return self._ask_student("decision_function", X)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the accuracy on the labelled rows."""
-        labels, predicted, weights = self._to_score(X, y, sample_weight)
-        if labels.dtype == predicted.dtype == object:  # scikit-learn scores no object but text
-            labels, predicted = labels.astype(str), predicted.astype(str)
-        return float(accuracy_score(labels, predicted, sample_weight=weights))
+    score = BaseDistillation.score
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
@@ -244,10 +217,7 @@ class DistillationRegressor(RegressorMixin, BaseDistillation):
     (3,)
     """
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return R² on the labelled rows."""
-        labels, predicted, weights = self._to_score(X, y, sample_weight)
-        return float(r2_score(labels, predicted, sample_weight=weights))
+    score = BaseDistillation.score
 
     def _check_labels(self, labels: Array, lacks_unlabelled: bool) -> Array:
         values = np.asarray(check_array(labels, ensure_2d=False, dtype=float, input_name="y"))

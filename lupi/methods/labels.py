@@ -7,11 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from lupi.arrays import Array
 from lupi.errors import MinusOneWarning
+from lupi.methods.limits import by_row
+from lupi.parts import require_same_rows
 
 MINUS_ONE = (
     "y holds -1, which is taken for a {}. If it marks rows with no label, as in "
@@ -111,3 +115,15 @@ def numbered_too(arguments: dict[str, Any], labels: Array) -> dict[str, Any]:
         key: [(x, renumbered(y)) for x, y in value] if key.split("__")[-1] == "eval_set" else value
         for key, value in arguments.items()
     }
+
+
+def score_on_labels(model: Any, X: Any, y: Any, known: KnownLabels, sample_weight: Any) -> float:
+    """Return the accuracy, or R² for a quantity, on the rows that have a label."""
+    predicted, labels = model.predict(X), known.values
+    require_same_rows({"X": predicted} | by_row(X=X, y=y, sample_weight=sample_weight))
+    weights = None if sample_weight is None else np.asarray(sample_weight)[known.rows]
+    if not is_classifier(model):
+        return float(r2_score(labels, predicted[known.rows], sample_weight=weights))
+    if labels.dtype == object:  # scikit-learn refuses pd.cut's
+        labels, predicted = labels.astype(str), predicted.astype(str)
+    return float(accuracy_score(labels, predicted[known.rows], sample_weight=weights))

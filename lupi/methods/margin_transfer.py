@@ -1,5 +1,6 @@
 """Margin transfer as a scikit-learn estimator."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -16,6 +17,7 @@ from lupi.svm import ordinary
 from lupi.tables import Table
 
 
+@dataclass(eq=False, repr=False)
 class MarginTransferSVM(BaseSVM):
     """An SVM in which a row counts for as much as a teacher on z finds it easy.
 
@@ -61,24 +63,14 @@ class MarginTransferSVM(BaseSVM):
 
     _added: ClassVar = {"scale_privileged": True}
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        teacher: Any = None,
-        *,
-        epsilon: float = 0.1,
-        kernel: str = "rbf",
-        width: float | None = None,
-        degree: int = 3,
-        scale_privileged: bool = True,
-    ) -> None:
-        self.C = C
-        self.teacher = teacher
-        self.epsilon = epsilon
-        self.kernel = kernel
-        self.width = width
-        self.degree = degree
-        self.scale_privileged = scale_privileged
+    C: float = 1.0
+    teacher: Any = None
+    _: KW_ONLY
+    epsilon: float = 0.1
+    kernel: str = "rbf"
+    width: float | None = None
+    degree: int = 3
+    scale_privileged: bool = True
 
     def fit(self, X: Any, y: Any, privileged: Any = None) -> Self:
         """Fit the teacher, and then the weighted SVM.

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import log_expit, log_softmax, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
-from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
@@ -16,9 +15,9 @@ from lupi.arrays import Array
 from lupi.encoding.encoder import Encoder
 from lupi.encoding.kinds import as_frame, with_true_types
 from lupi.methods.inputs import as_columns, warn_of_no_privileged
-from lupi.methods.labels import classes_of, is_missing, labelled_rows
+from lupi.methods.labels import classes_of, is_missing, labelled_rows, score_on_labels
 from lupi.methods.learners import SumOfParts
-from lupi.methods.limits import Limits, by_row, check_rows
+from lupi.methods.limits import Limits, check_rows
 from lupi.methods.split.blend import BlendedLearners
 from lupi.methods.split.learners import Learners
 from lupi.methods.split.own import own_models
@@ -26,7 +25,7 @@ from lupi.methods.split.recipe import SplitModel, fit_split, fit_twin
 from lupi.methods.split.rows import Rows, gathered
 from lupi.methods.split.task import Task
 from lupi.methods.split.teacher import lesson
-from lupi.parts import filled, require_same_rows
+from lupi.parts import filled
 from lupi.saved import Saved
 from lupi.tables import as_pandas
 
@@ -138,14 +137,7 @@ class BaseSplitTarget(Saved, metaclass=ABCMeta):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy, or R² for a quantity, on the rows that have a label."""
-        predicted, (rows, labels) = self.predict(X), labelled_rows(y)
-        require_same_rows({"X": predicted} | by_row(X=X, y=y, sample_weight=sample_weight))
-        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        if not is_classifier(self):
-            return float(r2_score(labels, predicted[rows], sample_weight=weights))
-        if labels.dtype == object:  # scikit-learn refuses pd.cut's
-            labels, predicted = labels.astype(str), predicted.astype(str)
-        return float(accuracy_score(labels, predicted[rows], sample_weight=weights))
+        return score_on_labels(self, X, y, labelled_rows(y), sample_weight)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

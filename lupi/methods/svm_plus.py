@@ -1,6 +1,7 @@
 """SVM+ as a scikit-learn estimator."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ from lupi.tables import is_frame
 MAX_ROWS = {"fast": 20_000, "reference": 3_000}
 
 
+@dataclass(eq=False, repr=False)
 class SVMPlus(BaseSVM):
     """SVM+ (Vapnik and Vashist, 2009): an SVM whose slacks are a function of the privileged z.
 
@@ -85,32 +87,18 @@ class SVMPlus(BaseSVM):
     True
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        gamma: float = 1.0,
-        kernel: str = "rbf",
-        privileged_kernel: str = "rbf",
-        *,
-        width: float | None = None,
-        privileged_width: float | None = None,
-        degree: int = 3,
-        privileged_degree: int = 3,
-        scale_privileged: bool = True,
-        solver: str = "fast",
-        max_iter: int = 2000,
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.kernel = kernel
-        self.privileged_kernel = privileged_kernel
-        self.width = width
-        self.privileged_width = privileged_width
-        self.degree = degree
-        self.privileged_degree = privileged_degree
-        self.scale_privileged = scale_privileged
-        self.solver = solver
-        self.max_iter = max_iter
+    C: float = 1.0
+    gamma: float = 1.0
+    kernel: str = "rbf"
+    privileged_kernel: str = "rbf"
+    _: KW_ONLY
+    width: float | None = None
+    privileged_width: float | None = None
+    degree: int = 3
+    privileged_degree: int = 3
+    scale_privileged: bool = True
+    solver: str = "fast"
+    max_iter: int = 2000
 
     def fit(self, X: Any, y: Any, privileged: Any = None) -> Self:
         """Solve for the decision function and the correcting function.

@@ -4,7 +4,7 @@ Activations are laid out (models, features, rows). With the long axis last, narr
 products and a softmax over a few classes vectorise, which they do not with rows first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, Protocol
@@ -32,18 +32,18 @@ class HasFeatures(Protocol):
     def features(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor: ...
 
 
+def glorot(fan_in: int, fan_out: int, rng: np.random.Generator) -> list[Array]:
+    """Keras's default: weights uniform in ±sqrt(6 / (fan_in + fan_out)), and zero biases."""
+    weights = (6 / (fan_in + fan_out)) ** 0.5 * rng.uniform(-1, 1, (fan_out, fan_in))
+    return [weights, 0 * rng.random((fan_out, 1))]  # drawn, as PyTorch's biases are
+
+
 @dataclass(frozen=True)
 class MLP:
-    """Dense layers with an activation between them; without hidden layers, a linear model.
-
-    `init="glorot"` is Keras's default: weights uniform in ±sqrt(6 / (fan_in + fan_out)) and zero
-    biases. `init="pytorch"` is `torch.nn.Linear`'s: both uniform in ±1 / sqrt(fan_in).
-    `init="positive-biases"` has PyTorch's weights and biases uniform in (0, 1).
-    `init="small"` has weights from N(0, 0.01²) and zero biases.
-    """
+    """Dense layers with an activation between them; without hidden layers, a linear model."""
 
     hidden: tuple[int, ...] = ()
-    init: Literal["glorot", "pytorch", "positive-biases", "small"] = "glorot"
+    init: Callable[[int, int, np.random.Generator], list[Array]] = glorot
     activation: Literal["relu", "tanh"] = "relu"
 
     @property
@@ -52,19 +52,8 @@ class MLP:
         return 2 * len(self.hidden) + 2
 
     def initial(self, n_inputs: int, n_outputs: int, rng: np.random.Generator) -> list[Array]:
-        parameters = []
-        for fan_in, fan_out in pairwise((n_inputs, *self.hidden, n_outputs)):
-            if self.init == "small":
-                parameters += [rng.normal(0, 0.01, (fan_out, fan_in)), np.zeros((fan_out, 1))]
-                continue
-            if self.init == "glorot":
-                weight_bound, bias_bound = (6 / (fan_in + fan_out)) ** 0.5, 0.0
-            else:
-                weight_bound = bias_bound = fan_in**-0.5
-            parameters.append(weight_bound * rng.uniform(-1, 1, (fan_out, fan_in)))
-            bias = rng.uniform(-1, 1, (fan_out, 1))
-            parameters.append(abs(bias) if self.init == "positive-biases" else bias_bound * bias)
-        return parameters
+        layers = pairwise((n_inputs, *self.hidden, n_outputs))
+        return [array for sizes in layers for array in self.init(*sizes, rng)]
 
     def __call__(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor:
         return dense(parameters[-2:], self.features(parameters, inputs))

@@ -21,30 +21,27 @@ class TRAM:
     """Collier et al.'s two heads: the outputs are the no-PI head's, then the PI head's.
 
     The no-PI head sends no gradient into the features. The PI head has one hidden layer, on the
-    features and z side by side. With `z_through_first_layer`, as in Provodin's notebook, it gets
-    the features plus x's first layer applied to z, which needs x and z of one width.
+    features and z side by side.
     """
 
     base: MLP
     n_x: int
     head_width: int
-    z_through_first_layer: bool = False
 
     def initial(self, n_inputs: int, n_outputs: int, rng: np.random.Generator) -> list[Array]:
-        n_z = 0 if self.z_through_first_layer else n_inputs - self.n_x
         return [
             *self.base.initial(self.n_x, n_outputs, rng),
-            *self._pi_head.initial(self.base.hidden[-1] + n_z, n_outputs, rng),
+            *self._pi_head.initial(self.base.hidden[-1] + n_inputs - self.n_x, n_outputs, rng),
         ]
 
     def __call__(self, parameters: Sequence[Tensor], inputs: Tensor) -> Tensor:
         shared, head = parameters[: self.base.n_parameters], parameters[self.base.n_parameters :]
         features, z = self.base.features(shared, inputs[:, : self.n_x]), inputs[:, self.n_x :]
-        if self.z_through_first_layer:
-            both = features + dense(shared[:2], z)
-        else:
-            both = torch.cat([features, z], dim=1)
+        both = self._joined(shared, features, z)
         return torch.cat([dense(shared[-2:], features.detach()), self._pi_head(head, both)], dim=1)
+
+    def _joined(self, shared: Sequence[Tensor], features: Tensor, z: Tensor) -> Tensor:
+        return torch.cat([features, z], dim=1)
 
     @property
     def _pi_head(self) -> MLP:

@@ -1,11 +1,13 @@
 """The papers' optimisers, over stacked parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
+from torch.linalg import vector_norm
 
+from lupi.nets import Adam
 from lupi.nets.optimizers import Step
 
 
@@ -63,3 +65,34 @@ class RMSprop:
                 parameter.addcdiv_(gradient, scale, value=-self.rate)
 
         return step
+
+
+@dataclass(frozen=True)
+class MatrixDecayAdam(Adam):
+    """Parameters of one column, such as biases, do not decay.
+
+    `clip` bounds the norm of each model's gradient.
+    """
+
+    clip: float | None = None
+
+    def start(self, parameters: Sequence[Tensor]) -> Step:
+        def part(tensors: Sequence[Tensor], is_column: bool) -> list[Tensor]:
+            return [tensor for tensor in tensors if (tensor.shape[2] == 1) == is_column]
+
+        decayed = super().start(part(parameters, False))
+        spared = Adam.start(replace(self, weight_decay=0.0), part(parameters, True))
+
+        def step(gradients: Sequence[Tensor]) -> None:
+            gradients = _clipped(gradients, self.clip) if self.clip else gradients
+            decayed(part(gradients, False))
+            spared(part(gradients, True))
+
+        return step
+
+
+def _clipped(gradients: Sequence[Tensor], limit: float) -> list[Tensor]:
+    """Do what `torch.nn.utils.clip_grad_norm_` does, to each model separately."""
+    norms = torch.stack([vector_norm(gradient, dim=(1, 2)) for gradient in gradients])
+    shares = (limit / (vector_norm(norms, dim=0) + 1e-6)).clamp(max=1)
+    return [gradient * shares[:, None, None] for gradient in gradients]

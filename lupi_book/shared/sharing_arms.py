@@ -2,17 +2,7 @@
 
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import CONSTANT, SHUFFLED, all_given, one_method
-from lupi_book.site.looks import (
-    BLUE,
-    COMMON,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    Look,
-)
+from lupi_book.site.looks import BLUE, COMMON, GREEN, GREY, ORANGE, PINK, RED, SKY, Look
 
 TRAM, DROPOUT, AUXILIARY = "TRAM", "heteroscedastic dropout", "auxiliary task"
 SHARING = {

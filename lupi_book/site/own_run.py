@@ -12,9 +12,7 @@ from matplotlib.figure import Figure
 from lupi.evaluation.evidence import Interval, interval, typeset
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    Look,
-)
+from lupi_book.site.looks import Look
 from lupi_book.site.text import table
 
 RECORD, YOURS = "Our record", "Your run"

@@ -37,6 +37,7 @@ def outcomes(detector):
     return [outcome for _, outcome, _ in script.trial(detector, TRIED)]
 
 
+@pytest.mark.slow
 def test_only_a_wrong_value_is_noticed():
     assert outcomes(QUICK) == ["noticed", "UNNOTICED", "CRASHED"]
 
@@ -46,12 +47,14 @@ def test_a_guard_that_fails_unbroken_notices_nothing(monkeypatch):
     assert outcomes(QUICK) == ["NOT TRIED"] * 3
 
 
+@pytest.mark.slow
 def test_the_same_holds_for_a_unit_test():
     command = [sys.executable, "-c", ON_A_TEST]
     done = subprocess.run(command, cwd=TESTS.parent, capture_output=True, text=True, check=True)
     assert done.stdout == "noticed,UNNOTICED,CRASHED\nNOT TRIED,NOT TRIED,NOT TRIED\n"
 
 
+@pytest.mark.slow
 def test_a_survivor_fails_the_script(monkeypatch, capsys):
     assert script.main(["ignore-the-slacks"]) == 0
     monkeypatch.setitem(BREAKAGES, "ignore-the-slacks", TRIED["harmless"])

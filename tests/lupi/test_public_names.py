@@ -34,6 +34,7 @@ def test_without_z_every_estimator_gives_the_one_warning(name):
     assert caught[0].filename == __file__
 
 
+@pytest.mark.slow
 def test_what_trains_no_network_loads_no_torch(tmp_path):
     script = f"""
 import sys

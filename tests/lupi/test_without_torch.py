@@ -10,6 +10,8 @@ import pytest
 
 from tests.paths import CLONE, STORED
 
+pytestmark = pytest.mark.slow
+
 LINE = "pip install torch"
 TABLE = """
 import lupi

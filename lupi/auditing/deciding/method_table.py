@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from lupi.auditing.deciding import answers as words
-from lupi.auditing.deciding import verdict
+from lupi.auditing.deciding import answers as words, verdict
 from lupi.auditing.fitting.folds import with_fewer_labels
 from lupi.auditing.fitting.judging import scores_of
 from lupi.auditing.fitting.scoring import FoldScorer

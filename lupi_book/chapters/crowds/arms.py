@@ -3,16 +3,7 @@
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import CONSTANT, SHUFFLED, all_given, one_method
 from lupi_book.shared.sharing_arms import SHARING_LOOKS, TRAM
-from lupi_book.site.looks import (
-    BLACK,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    Look,
-)
+from lupi_book.site.looks import BLACK, GREEN, GREY, ORANGE, PINK, RED, SKY, Look
 
 CROWD_REGRESSIONS = {
     **one_method(

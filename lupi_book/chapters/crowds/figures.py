@@ -12,9 +12,7 @@ from lupi.evaluation.evidence import Interval
 from lupi_book.chapters.crowds.arms import LOOKS
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import OwnRun
 from lupi_book.site.text import table
 

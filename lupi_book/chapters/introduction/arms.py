@@ -2,9 +2,7 @@
 
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import CONSTANT, COPY_OF_X, SHUFFLED, all_given, one_method
-from lupi_book.site.looks import (
-    COMMON,
-)
+from lupi_book.site.looks import COMMON
 
 THREE_TEACHERS = {
     **one_method(

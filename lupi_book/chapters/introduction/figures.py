@@ -6,10 +6,7 @@ from lupi_book.chapters.introduction.arms import LOOKS
 from lupi_book.chapters.introduction.studies.three_teachers import TEACHERS
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    Look,
-    only,
-)
+from lupi_book.site.looks import Look, only
 from lupi_book.site.own_run import Axis, OwnRun
 
 NAMES = list(TEACHERS)

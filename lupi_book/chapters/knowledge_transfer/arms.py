@@ -3,16 +3,7 @@
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import COPY_OF_X, NOISE, SHUFFLED, all_given, one_method
 from lupi_book.shared.svm.arms import SVM, SVM_LOOKS
-from lupi_book.site.looks import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    Look,
-)
+from lupi_book.site.looks import BLUE, GREEN, GREY, ORANGE, PINK, RED, SKY, Look
 
 KNOWLEDGE_TRANSFER = {
     **all_given(NONE, svm=SVM, svm_linear="linear SVM"),

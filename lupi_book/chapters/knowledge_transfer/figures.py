@@ -8,9 +8,7 @@ from lupi.evaluation.evidence import Interval
 from lupi_book.chapters.knowledge_transfer.arms import LOOKS
 from lupi_book.shared.svm.tables import NAMES
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import Axis, OwnRun
 
 OWN_RUNS = [

@@ -12,9 +12,7 @@ from lupi_book.chapters.mnist import claims
 from lupi_book.chapters.mnist.arms import LOOKS
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

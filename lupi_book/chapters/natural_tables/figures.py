@@ -28,9 +28,7 @@ from lupi_book.chapters.natural_tables.split_target_figures import (
 )
 from lupi_book.chapters.natural_tables.tables import HELD_OUT, QUANTITIES, SEEN, most_labels
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import OwnRun
 from lupi_book.site.text import table
 

@@ -6,9 +6,7 @@ from lupi.evaluation.evidence import interval, typeset
 from lupi_book.chapters.natural_tables.arms import LOOKS
 from lupi_book.chapters.natural_tables.gains import LIGHTGBM
 from lupi_book.chapters.natural_tables.studies.split_target_rivals import ALL_ROWS
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import OwnRun
 from lupi_book.site.text import table
 

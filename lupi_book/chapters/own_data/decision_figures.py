@@ -12,11 +12,7 @@ from lupi.evaluation.evidence import Interval
 from lupi_book.chapters.own_data.decision_tasks import ASIDE, NATURAL
 from lupi_book.chapters.own_data.studies.audit_decisions import FEW_LABELS, REAL_Z, REFUSED
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    BLACK,
-    BLUE,
-    Look,
-)
+from lupi_book.site.looks import BLACK, BLUE, Look
 from lupi_book.site.own_run import OwnRun
 from lupi_book.site.text import table
 

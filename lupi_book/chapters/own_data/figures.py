@@ -11,12 +11,7 @@ from lupi.methods.registry import METHODS
 from lupi_book.chapters.own_data.decision_figures import OWN_RUN, share
 from lupi_book.chapters.own_data.studies.audit_coverage import LONG
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    BLACK,
-    BLUE,
-    PINK,
-    Look,
-)
+from lupi_book.site.looks import BLACK, BLUE, PINK, Look
 from lupi_book.site.own_run import OwnRun
 from lupi_book.site.text import table
 

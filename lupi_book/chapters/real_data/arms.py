@@ -4,13 +4,7 @@ from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import CONSTANT, COPY_OF_X, all_given, one_method
 from lupi_book.shared.distillation.arms import DISTILLATION_LOOKS, TEACHER_XZ
 from lupi_book.shared.sharing_arms import SHARING_LOOKS, TRAM
-from lupi_book.site.looks import (
-    BLUE,
-    GREY,
-    RED,
-    WINE,
-    Look,
-)
+from lupi_book.site.looks import BLUE, GREY, RED, WINE, Look
 
 REAL_DATA = {
     **one_method("distillation", no_pi=NONE, student=REAL, self=COPY_OF_X),

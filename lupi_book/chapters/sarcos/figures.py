@@ -10,12 +10,7 @@ from lupi_book.chapters.sarcos import claims
 from lupi_book.chapters.sarcos.arms import LOOKS
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    BLUE,
-    SKY,
-    Look,
-    only,
-)
+from lupi_book.site.looks import BLUE, SKY, Look, only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

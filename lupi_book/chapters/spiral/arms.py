@@ -2,16 +2,7 @@
 
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import CONSTANT, SHUFFLED, all_given, one_method
-from lupi_book.site.looks import (
-    BLACK,
-    BLUE,
-    COMMON,
-    GREY,
-    ORANGE,
-    PINK,
-    SKY,
-    Look,
-)
+from lupi_book.site.looks import BLACK, BLUE, COMMON, GREY, ORANGE, PINK, SKY, Look
 
 ARMS = {
     "spiral": {

@@ -3,14 +3,7 @@
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import NOISE, SHUFFLED, all_given, one_method
 from lupi_book.shared.svm.arms import FINE_SVM, SVM, SVM_LOOKS, SVM_PLUS
-from lupi_book.site.looks import (
-    BLACK,
-    GREY,
-    PINK,
-    RED,
-    SKY,
-    Look,
-)
+from lupi_book.site.looks import BLACK, GREY, PINK, RED, SKY, Look
 
 HARD_MARGIN = "hard-margin SVM"
 SVM_PLUS_CURVES = {

@@ -11,17 +11,11 @@ from lupi.evaluation.evidence import Interval
 from lupi.methods.svm_plus import SVMPlus
 from lupi_book.chapters.svm_plus.arms import LOOKS
 from lupi_book.runs.scores import Scores
-from lupi_book.shared.svm.figures import (
-    ROWS,
-    by_task_and_kernel,
-    learning_curves,
-)
+from lupi_book.shared.svm.figures import ROWS, by_task_and_kernel, learning_curves
 from lupi_book.shared.svm.leads import TASKS
 from lupi_book.shared.svm.tables import NAMES
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

@@ -11,9 +11,7 @@ from lupi_book.chapters.synthetic.arms import LOOKS
 from lupi_book.chapters.synthetic.causal_claims import benefit
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

@@ -3,10 +3,7 @@
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import SHUFFLED, all_given, one_method
 from lupi_book.shared.sharing_arms import DROPOUT, SHARING_LOOKS
-from lupi_book.site.looks import (
-    WINE,
-    Look,
-)
+from lupi_book.site.looks import WINE, Look
 
 BOUND = {
     **one_method(DROPOUT, dropout=REAL, dropout_shuffled=SHUFFLED),

@@ -14,9 +14,7 @@ from lupi_book.chapters.theory.marginal import MarginalModel
 from lupi_book.chapters.theory.rates import worst_case
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

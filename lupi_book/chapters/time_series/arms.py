@@ -4,15 +4,7 @@ from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.chapters.time_series import STUDIES
 from lupi_book.runs.arms import COPY_OF_X, SHUFFLED, all_given, one_method
 from lupi_book.shared.distillation.arms import DISTILLATION_LOOKS
-from lupi_book.site.looks import (
-    BLACK,
-    BLUE,
-    GREEN,
-    RED,
-    SKY,
-    WINE,
-    Look,
-)
+from lupi_book.site.looks import BLACK, BLUE, GREEN, RED, SKY, WINE, Look
 
 LUPTS, FOURIER, RELU = "LuPTS", "LuPTS on Fourier features", "LuPTS on ReLU features"
 TIME_SERIES = {

@@ -13,9 +13,7 @@ from lupi_book.chapters.time_series.arms import LOOKS
 from lupi_book.chapters.time_series.claims import FEW_ROWS, averaged, few_by_horizon
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

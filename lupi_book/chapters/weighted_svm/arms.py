@@ -3,14 +3,7 @@
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import COPY_OF_X, SHUFFLED, all_given, one_method
 from lupi_book.shared.svm.arms import FINE_SVM, SVM, SVM_LOOKS, SVM_PLUS
-from lupi_book.site.looks import (
-    GREEN,
-    ORANGE,
-    PINK,
-    RED,
-    SKY,
-    Look,
-)
+from lupi_book.site.looks import GREEN, ORANGE, PINK, RED, SKY, Look
 
 MARGIN_TRANSFER = "margin transfer"
 WEIGHTED_SVM = {

@@ -14,12 +14,7 @@ from lupi_book.runs.scores import Scores
 from lupi_book.shared.svm.figures import ROWS, by_task_and_kernel
 from lupi_book.shared.svm.tables import NAMES
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    BLUE,
-    PINK,
-    Look,
-    only,
-)
+from lupi_book.site.looks import BLUE, PINK, Look, only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

@@ -22,15 +22,7 @@ from lupi_book.chapters.when_it_helps.gains import (
 from lupi_book.runs.scores import Scores
 from lupi_book.shared.pools import NAMES
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    BLACK,
-    BLUE,
-    PINK,
-    RED,
-    SKY,
-    Look,
-    only,
-)
+from lupi_book.site.looks import BLACK, BLUE, PINK, RED, SKY, Look, only
 from lupi_book.site.own_run import Axis, OwnRun
 from lupi_book.site.text import table
 

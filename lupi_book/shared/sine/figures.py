@@ -13,9 +13,7 @@ from lupi_book.runs.scores import Scores
 from lupi_book.shared.sharing_arms import SHARING_LOOKS
 from lupi_book.shared.sine.training import DRAWN_COLUMNS, DRAWN_X, TEST_X
 from lupi_book.site import plots
-from lupi_book.site.looks import (
-    only,
-)
+from lupi_book.site.looks import only
 from lupi_book.site.own_run import Axis, OwnRun
 
 FLOOR: dict[str, Any] = {"color": "0.35", "linestyle": ":", "linewidth": 1.4, "zorder": 3}

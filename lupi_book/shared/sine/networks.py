@@ -1,24 +1,40 @@
 """The weight-sharing methods and their placebos, as arms on the corrupted sine wave."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from torch import Tensor
 
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
 from lupi.evaluation.placebos import NONE
 from lupi.methods.marginalisation import marginalise
 from lupi.nets import MLP, Adam, Checkpoint, Recipe, Run, squared_error
+from lupi.nets.networks import dense
 from lupi.nets.sharing import TRAM, BothHeads, HeteroscedasticDropout, PenalisedVariance
 from lupi.seeds import stream
 from lupi_book.runs.arms import rows_given
 from lupi_book.shared import sharing_arms as arms
+from lupi_book.shared.initial_weights import positive_biases
 from lupi_book.shared.sharing_arms import SHARING
 
 # From rows of inputs to predictions of y.
 Predictor = Callable[[Array], Array]
+
+
+class NotebookTRAM(TRAM):
+    """As in Provodin's notebook, the PI head gets the features plus x's first layer applied to z.
+
+    That needs x and z of one width.
+    """
+
+    def initial(self, n_inputs: int, n_outputs: int, rng: np.random.Generator) -> list[Array]:
+        return super().initial(self.n_x, n_outputs, rng)  # z adds no input to the head
+
+    def _joined(self, shared: Sequence[Tensor], features: Tensor, z: Tensor) -> Tensor:
+        return features + dense(shared[:2], z)
 
 
 @dataclass(frozen=True)
@@ -33,13 +49,13 @@ class SharingMethods:
 
     @property
     def base(self) -> MLP:
-        return MLP((self.width, self.width), init="positive-biases", activation="tanh")
+        return MLP((self.width, self.width), init=positive_biases, activation="tanh")
 
     def recipe(self, arm: str) -> Recipe:
         optimizer = Adam(self.rate)
         match _method(arm):
             case arms.TRAM:
-                tram = TRAM(self.base, 1, self.width, z_through_first_layer=True)
+                tram = NotebookTRAM(self.base, 1, self.width)
                 return Recipe(tram, BothHeads(squared_error), optimizer)
             case arms.DROPOUT:
                 loss = PenalisedVariance(squared_error, self.variance_penalty)

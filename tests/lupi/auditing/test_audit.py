@@ -52,6 +52,7 @@ def mixed():
     return x, y, quick(x, y, z, methods=None, learning_curve=True)
 
 
+@pytest.mark.slow
 def test_every_method_meets_its_twin_and_placebos(mixed):
     result = mixed[2]
     assert list(result.table.index) == METHODS
@@ -83,6 +84,7 @@ def test_the_learning_curve_ends_at_the_audits_own_scores(mixed):
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["verdict"] == result.verdict
 
 
+@pytest.mark.slow
 def test_scores_are_those_of_plain_cross_validation():
     x, y, z = rows()
     y, model = y > 0, LogisticRegression(C=0.05)
@@ -95,6 +97,7 @@ def test_scores_are_those_of_plain_cross_validation():
         assert ours.to_numpy() == pytest.approx(plain)
 
 
+@pytest.mark.slow
 def test_a_clean_score_transfers_and_mere_shrinkage_does_not():
     """Least squares overfits. Shrinking it toward a useless teacher helps if the signal is weak."""
     rng = np.random.default_rng(0)
@@ -105,6 +108,7 @@ def test_a_clean_score_transfers_and_mere_shrinkage_does_not():
     assert quick(x, z / 2 + noise, rng.permutation(z), **options).verdict == "method_effect"
 
 
+@pytest.mark.slow
 def test_only_the_seed_changes_the_result(monkeypatch):
     monkeypatch.undo()  # which other processes would not see
     x, y, z = rows(600)
@@ -126,6 +130,7 @@ class Spy(RegressorMixin, BaseEstimator):
         return X[:, 0]
 
 
+@pytest.mark.slow
 def test_a_callers_method_gets_training_rows_scaled_by_themselves():
     x, y, z = rows()
     Spy.seen.clear()
@@ -140,6 +145,7 @@ def test_a_callers_method_gets_training_rows_scaled_by_themselves():
     assert np.ptp(constant) == 0
 
 
+@pytest.mark.slow
 def test_the_order_of_the_columns_moves_nothing():
     x, y, z = rows()
     x, z, y = x.assign(ward=np.where(x["c"] > 0, "east", "west")), z.assign(more=y + x["c"]), y > 0
@@ -153,6 +159,7 @@ def test_the_order_of_the_columns_moves_nothing():
         assert (first.model.predict_proba(a) == second.model.predict_proba(backwards[0])).all()
 
 
+@pytest.mark.slow
 def test_a_callers_estimator_gets_the_columns_in_the_callers_order():
     x, y, z = rows()
     Spy.seen.clear()
@@ -161,18 +168,21 @@ def test_a_callers_estimator_gets_the_columns_in_the_callers_order():
     assert Spy.seen[0][0] == pytest.approx(StandardScaler().fit_transform(x.iloc[train, [2, 0, 1]]))
 
 
+@pytest.mark.slow
 def test_a_scorer_may_insist_on_a_decision_function():
     scorer = make_scorer(roc_auc_score, response_method="decision_function")
     by_scorer, usual = (quick(X, Y > 0, Z, metric=metric) for metric in (scorer, None))
     assert by_scorer.scores["score"].to_numpy() == pytest.approx(usual.scores["score"])
 
 
+@pytest.mark.slow
 def test_a_callers_scorer_sees_their_labels():
     x, y, z = rows()
     named = quick(x, np.where(y > 0, "yes", "no"), z, metric=make_scorer(f1_score, pos_label="yes"))
     assert named.scores.equals(quick(x, y > 0, z, metric="f1").scores)
 
 
+@pytest.mark.slow
 def test_tuning_is_for_twins_and_placebos_too():
     x, y, z = rows()
     options = {"methods": "margin-transfer"}
@@ -197,6 +207,7 @@ def test_groups_and_time_hold_for_unlabelled_rows_too(cv):
         assert days[train].max() < days[test].min() and y[train].hasnans
 
 
+@pytest.mark.slow
 def test_what_is_left_out_is_said(monkeypatch):
     monkeypatch.setattr(plan, "MAX_KERNEL_ROWS", 50)
     monkeypatch.setattr(problem, "MAX_CELLS", 80 * 4 * 2)
@@ -243,6 +254,7 @@ def test_bad_input_is_named(change, message):
         quick(**{"x": X, "y": Y, "z": Z} | change)
 
 
+@pytest.mark.slow
 def test_the_report_is_one_page_in_which_users_text_stays_text():
     odd = "<script>alert(1)</script> $\\x$ {{ 7 * 7 }}"
     result = quick(
@@ -264,6 +276,7 @@ def test_the_report_is_one_page_in_which_users_text_stays_text():
 
 
 @pytest.mark.parametrize("method", ["distillation-z", "svm-plus"])
+@pytest.mark.slow
 def test_classes_whose_capitals_sort_otherwise_keep_their_scores(method):
     y = np.where(Y > 0, "Sick", "healthy")
     named, by_scorer = (
@@ -281,11 +294,13 @@ def test_the_auc_is_scikit_learns_with_ties_too(classes):
     assert auc(model, x, y) == pytest.approx(get_scorer("roc_auc_ovr")(model, x, y))
 
 
+@pytest.mark.slow
 def test_the_docstrings_example_runs():
     outcome = doctest.testmod(run)
     assert outcome.attempted > 0 == outcome.failed
 
 
+@pytest.mark.slow
 def test_rows_with_neither_label_nor_z_change_nothing():
     labelled = Y.index < 60
     result = quick(X, Y.where(labelled), Z["score"].where(labelled))
@@ -293,12 +308,14 @@ def test_rows_with_neither_label_nor_z_change_nothing():
     assert "neither a label nor any z are left out: 30" in result.notes[0]
 
 
+@pytest.mark.slow
 def test_few_test_rows_never_rule_a_gain_out():
     x, y, z = rows(100)
     assert quick(x, y, z, margin=10).verdict == "no_gain"
     assert quick(x[1:], y[1:], z[1:], margin=10).verdict == "inconclusive"
 
 
+@pytest.mark.slow
 def test_categories_keep_their_spelling_and_merged_text_is_noted():
     genes = pd.Series(["AA", "Aa", "NA"] * 30, name="gene")
     y = 9 * (genes == "Aa") + Y
@@ -307,6 +324,7 @@ def test_categories_keep_their_spelling_and_merged_text_is_noted():
     assert "'gene' reads 'NA' as missing" in merged.notes[0] and "gene" not in str(exact.notes)
 
 
+@pytest.mark.slow
 def test_listed_splits_are_positions_in_x_and_a_time_series_keeps_its_order():
     y, blocks = Y.mask(Y.index % 4 == 0), np.arange(90) // 30
     whole = problem.read_problem(X, y, Z, "auto", None, None, 0)
@@ -318,12 +336,14 @@ def test_listed_splits_are_positions_in_x_and_a_time_series_keeps_its_order():
     assert quick(X, y, Z, cv=TimeSeriesSplit(3)).scores.equals(in_order.scores)
 
 
+@pytest.mark.slow
 def test_the_margin_follows_the_targets_units():
     result = quick(X, Y / 100, Z, metric="neg_mean_squared_error")
     assert result.setup["margin"] == pytest.approx(0.01 * np.var(Y / 100), rel=0.05)
     assert re.search(r"at −0\.000\d*[1-9]", str(result.answers))
 
 
+@pytest.mark.slow
 def test_an_array_of_another_width_is_refused():
     with pytest.raises(ValueError, match="4 columns, and had 3"):
         quick(X.to_numpy(), Y, Z).model.predict(np.c_[Z, X])

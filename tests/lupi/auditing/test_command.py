@@ -36,6 +36,7 @@ def audited(capsys, path, *flags):
     return json.loads(capsys.readouterr().out)
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_functions_result(table, clean, capsys):
     before, report = clean.read_bytes(), clean.with_suffix(".html")
     printed = audited(capsys, clean, "--seed", "3", "--report", str(report))
@@ -60,12 +61,14 @@ def test_the_summary_and_the_progress_go_to_different_streams(clean, capsys):
     assert out.startswith("Decision: ") and "\nVerdict: " in out and "3/3" in err
 
 
+@pytest.mark.slow
 def test_the_summary_prints_in_any_locale(clean, monkeypatch):
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
     assert main(["audit", str(clean), *ROLES, *QUICK]) == 0
     assert "größe" in sys.stdout.buffer.getvalue().decode()
 
 
+@pytest.mark.slow
 def test_a_messy_sheet_gives_the_clean_result(table, clean, capsys):
     messy = table.rename(columns=lambda name: f" {name.title()} ")
     messy.iloc[::3, [3, 5]] = messy.iloc[::3, [3, 5]].map(lambda text: f"{text.upper()} ")
@@ -105,6 +108,7 @@ def test_a_mistake_gets_a_message(flags, message, clean, capsys, monkeypatch):
     assert out == "" and message in err
 
 
+@pytest.mark.slow
 def test_labels_that_differ_in_case_can_be_kept_apart(table, clean, capsys):
     table.assign(ward=np.where(table["ill"] == "yes", "AA", ["Aa", "AA"] * 60)).to_csv(clean)
     assert main(["audit", str(clean), *ROLES, *QUICK, "--json"]) == 0
@@ -114,6 +118,7 @@ def test_labels_that_differ_in_case_can_be_kept_apart(table, clean, capsys):
     assert apart["scores"][0]["score"] > json.loads(merged)["scores"][0]["score"]
 
 
+@pytest.mark.slow
 def test_bands_are_labels_and_a_quoted_name_may_hold_a_comma(table, clean, capsys):
     pay = np.resize(["<=50K", ">50K"], 120)
     table.assign(**{"pay, gross": pay, "note": np.resize([40 * "Ab\\", "c"], 120)}).to_csv(clean)

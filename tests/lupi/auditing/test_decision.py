@@ -91,6 +91,7 @@ def test_the_interval_is_students_with_one_rows_worth_of_error(in_time, quantile
     assert (gain.mean, gain.high) == pytest.approx((2, 2 + half), rel=1e-5)
 
 
+@pytest.mark.slow
 def test_the_picture_never_lies_wholly_on_one_side_of_another_decision():
     rng = np.random.default_rng(0)
     for _ in range(300):
@@ -130,6 +131,7 @@ def test_a_skip_says_if_another_method_gains_from_z():
     assert "TRAM does gain from them" in told["next_step"]
 
 
+@pytest.mark.slow
 def test_a_z_that_pays_is_used_and_its_model_is_better_on_new_rows(paying):
     x, y, z = world(120, 800)
     fresh_x, fresh_y, _ = (part[800:] for part in world(3000, 3000))
@@ -150,11 +152,13 @@ def test_a_quick_result_has_the_decision_alone_and_first(paying):
     assert len(paying.plot().axes) == 1
 
 
+@pytest.mark.slow
 def test_other_methods_do_not_move_the_decision(paying):
     whole = audited(*world(120, 800), quick=False, methods=["distillation-z"])
     assert whole.advice == paying.advice and list(whole.table.index) == ["distillation-z"]
 
 
+@pytest.mark.slow
 def test_a_gain_that_a_copy_of_x_gives_too_is_not_credited_to_z(monkeypatch):
     x, y, z = world(120, 800)
     monkeypatch.setitem(vars(decision.copy_of_x), "make", lambda x, z, rng: z)
@@ -163,6 +167,7 @@ def test_a_gain_that_a_copy_of_x_gives_too_is_not_credited_to_z(monkeypatch):
 
 
 @pytest.mark.usefixtures("few_trees")
+@pytest.mark.slow
 def test_too_few_rows_are_undecided_and_are_told_how_many_to_add():
     x, y, z = world(36, 36, columns=3)
     result = audited(x, y, 0 * z, z_columns=True)
@@ -172,6 +177,7 @@ def test_too_few_rows_are_undecided_and_are_told_how_many_to_add():
 
 
 @pytest.mark.usefixtures("few_trees")
+@pytest.mark.slow
 def test_a_table_with_no_unlabelled_rows_hears_what_some_could_bring(paying):
     told = audited(*world(400, 400)).advice
     assert told["gain_from_unlabelled"]["mean"] > 0.03 > told["gain"]
@@ -181,6 +187,7 @@ def test_a_table_with_no_unlabelled_rows_hears_what_some_could_bring(paying):
 
 
 @pytest.mark.usefixtures("few_trees")
+@pytest.mark.slow
 def test_one_of_two_like_columns_is_kept_and_a_useless_one_is_not():
     x, y, z = world(120, 800)
     z = z.assign(again=2 * z["stage"], noise=np.random.default_rng(1).normal(size=800))
@@ -192,6 +199,7 @@ def test_one_of_two_like_columns_is_kept_and_a_useless_one_is_not():
 
 
 @pytest.mark.usefixtures("few_trees")
+@pytest.mark.slow
 def test_no_column_is_kept_once_z_is_skipped():
     result = audited(*world(120, 800), z_columns=True, margin=10)
     assert result.decision == SKIP and not result.z_columns["keep"].any()
@@ -220,6 +228,7 @@ def test_an_svm_gets_probabilities_that_are_about_right(classes):
 
 @pytest.mark.usefixtures("few_trees")
 @pytest.mark.parametrize("is_useful", [False, True])
+@pytest.mark.slow
 def test_a_large_table_stops_at_its_first_look_only_to_skip(is_useful, monkeypatch):
     x, y, z = world(120, 800)
     z = z if is_useful else 0 * z
@@ -233,6 +242,7 @@ def test_a_large_table_stops_at_its_first_look_only_to_skip(is_useful, monkeypat
 
 @pytest.mark.usefixtures("few_trees")
 @pytest.mark.parametrize(("margin", "whose"), [(5, "The folds"), (0.008, "The decision's folds")])
+@pytest.mark.slow
 def test_the_default_methods_stop_there_only_if_they_show_no_gain(margin, whose, monkeypatch):
     monkeypatch.setattr(decision, "FIRST_LOOK", 40)
     monkeypatch.setattr(folds_module, "REPEATS", {np.inf: 1})
@@ -243,6 +253,7 @@ def test_the_default_methods_stop_there_only_if_they_show_no_gain(margin, whose,
     assert (result.verdict == "no_gain") == has_it == (margin > 1)
 
 
+@pytest.mark.slow
 def test_a_quick_audit_and_its_report_load_neither_torch_nor_matplotlib():
     code = (
         "import sys, numpy, lupi; x, y, z = numpy.random.default_rng(0).normal(size=(3, 40));"

@@ -13,8 +13,7 @@ from sklearn.model_selection import KFold
 import lupi
 from lupi.auditing.deciding import model_report
 from lupi.auditing.fitting.folds import outer_folds
-from lupi.auditing.fitting.judging import Answers, choose_judges, judged
-from lupi.auditing.fitting.judging import Tested as Fit
+from lupi.auditing.fitting.judging import Answers, Tested as Fit, choose_judges, judged
 from lupi.auditing.preparing.problem import read_problem
 from lupi.cli import main
 from lupi.evaluation.fitting import Scored
@@ -29,6 +28,7 @@ SIGNAL, NOISE = X.to_numpy() @ [0, 2, 0.7], rng.normal(size=(2, 1500))
 
 
 @pytest.mark.usefixtures("few_trees")
+@pytest.mark.slow
 def test_a_quantitys_report_has_the_known_errors_and_drivers():
     result = lupi.audit(X, 500 + SIGNAL + NOISE[0], NOISE[1], **QUICK)
     report = json.loads(json.dumps(result.to_dict(), allow_nan=False))["model_report"]
@@ -46,6 +46,7 @@ def test_a_quantitys_report_has_the_known_errors_and_drivers():
 
 
 @pytest.mark.usefixtures("few_trees")
+@pytest.mark.slow
 def test_one_model_has_one_number_and_thresholds_catch_what_they_say():
     y = np.where(SIGNAL + NOISE[0] > 2.5, "Fraud", "Fine")
     result = lupi.audit(X, y, SIGNAL + NOISE[0] + NOISE[1], **QUICK)
@@ -91,6 +92,7 @@ def judged_gain(seed, metric=None, is_fair=True):
     return plain[1] - plain[0], None if scores is None else scores.mean().diff().iloc[1]
 
 
+@pytest.mark.slow
 def test_unlabelled_rows_find_a_known_gain_with_far_less_noise():
     plain, ours = np.array([judged_gain(seed, "neg_mean_squared_error") for seed in range(30)]).T
     assert ours.mean() == pytest.approx(0.25, abs=0.02) and ours.std() < plain.std() / 2
@@ -135,6 +137,7 @@ def test_the_estimator_does_not_train_on_its_judges(monkeypatch):
 
 
 @pytest.mark.parametrize("title", ["A spreadsheet of visits", "A log with late labels"])
+@pytest.mark.slow
 def test_a_worked_example_does_what_the_page_says(title, tmp_path, monkeypatch, capsys):
     page = (CLONE / "book" / "audit.md").read_text(encoding="utf-8")
     code, commands, prose = re.search(

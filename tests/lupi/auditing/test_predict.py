@@ -67,6 +67,7 @@ def chances(scored):
     return scored[ANSWERS[1]].str.replace(",", ".").astype(float).to_numpy()
 
 
+@pytest.mark.slow
 def test_the_rows_come_back_as_they_were_with_labels_as_spelt(table, model, predict):
     text = table.to_csv(**GERMAN)
     scored, said = predict(text)

@@ -114,6 +114,7 @@ def test_a_mistake_gets_a_message(options, message):
         lupi.audit(X, Y, Z, n_jobs=1, **options)
 
 
+@pytest.mark.slow
 def test_weights_reach_the_fit_and_the_metric_whatever_their_unit():
     result = lupi.audit(X, Y, Z, model=LinearRegression(), sample_weight=WEIGHTS, **QUICK)
     found = result.scores.query("model == 'your model'")["score"]
@@ -125,6 +126,7 @@ def test_weights_reach_the_fit_and_the_metric_whatever_their_unit():
     assert scaled.scores.equals(result.scores)
 
 
+@pytest.mark.slow
 def test_the_model_follows_the_rows_that_weigh_more(tmp_path):
     is_heavy = X.index % 2 == 0
     table = X.assign(scan=Z, stay=Y + 10 * is_heavy, count=1 + 8 * is_heavy, day=DAYS)
@@ -167,6 +169,7 @@ def test_a_rare_class_sets_the_count_of_labels():
     assert [counted_labels(data, np.arange(200)) for data in (rare, even)] == [20, 200]
 
 
+@pytest.mark.slow
 def test_a_pipeline_gets_the_columns_as_they_were_given(tmp_path, capsys):
     ward = np.resize(np.array(["007", " East", "", "West"], object), 200)
     x, y = (
@@ -252,6 +255,7 @@ def test_a_records_number_is_named_and_an_hour_with_its_sine_is_not():
     assert problem.data.groups is None and not cautions(problem.notes)
 
 
+@pytest.mark.slow
 def test_a_pipeline_gets_the_declared_codes_as_gaps():
     gaps, pipeline = X.index % 5 == 0, make_pipeline(SimpleImputer(), LinearRegression())
     coded, empty = (
@@ -273,6 +277,7 @@ def test_a_weight_that_drowns_the_others_is_warned_of():
     assert "as much as 1 would" in cautions(read(sample_weight=1 + 1e6 * (X.index == 0)).notes)[0]
 
 
+@pytest.mark.slow
 def test_with_groups_the_report_counts_them_and_the_events():
     x, y, z, patient = visits(60)
     result = lupi.audit(x, y, z, groups=patient, quick=True, cv=3, n_jobs=1)
@@ -280,6 +285,7 @@ def test_with_groups_the_report_counts_them_and_the_events():
     assert f"{len(y)} labelled rows in 60 groups {ill}" in " ".join(str(result).split())
 
 
+@pytest.mark.slow
 def test_a_pipelines_new_category_is_noted_and_is_no_gap(tmp_path, capsys):
     x = X.assign(ward=pd.Categorical(np.resize([1, 2, None], 200)))
     y = Y + 9 * x["ward"].isna()

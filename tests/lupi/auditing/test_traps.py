@@ -168,6 +168,7 @@ def test_codes_for_missing_are_noticed_where_they_stand_apart(values, codes):
     assert likely_codes(pd.Series(values)) == codes
 
 
+@pytest.mark.slow
 def test_declared_codes_are_gaps_for_the_audit_and_for_its_model():
     gaps, unknown = X.index % 7 == 0, X.index % 9 == 0
     coded = X.assign(dose=X["dose"].mask(gaps, -999)), Y.mask(unknown, 99), Z
@@ -223,6 +224,7 @@ def command(path, capsys, *flags):
         (["1", "2", "3", "-999.0"], "missing", "numbers from 1 to 3; 30 missing"),
     ],
 )
+@pytest.mark.slow
 def test_the_commands_advice_works_when_it_is_pasted(cells, flag, read_as, tmp_path, capsys):
     table = X.assign(scan=Z, ill=Y, day=range(120), **{"odd one": np.resize(cells, 120)})
     if flag == "decimal":
@@ -274,6 +276,7 @@ def test_a_polars_frame_is_matched_by_its_names():
         assert_array_equal(model.predict_proba(X.to_numpy()), model.predict_proba(X))
 
 
+@pytest.mark.slow
 def test_a_model_that_takes_no_weights_is_audited_with_a_note():
     result = lupi.audit(X, Y, Z, model=KNeighborsClassifier(), **QUICK)
     assert any("cannot learn from weighted copies" in note for note in result.notes)
@@ -288,6 +291,7 @@ def test_no_split_counts_twice_and_few_groups_count_as_few(count):
     assert overlap(problem.data, folds).groups == count
 
 
+@pytest.mark.slow
 def test_the_audit_gives_few_groups_their_degrees_of_freedom():
     result = lupi.audit(X, X["dose"] + Z, Z, groups=X.index % 6, **QUICK | {"cv": 3})
     scores = result.scores.query("model == 'distillation-z'").pivot(index="fold", columns="given")
@@ -297,6 +301,7 @@ def test_the_audit_gives_few_groups_their_degrees_of_freedom():
     assert result.table["high"].iloc[0] == pytest.approx(gains.mean() + half, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_with_groups_an_ordinary_model_is_calibrated_on_new_patients(monkeypatch, few_trees):
     boosting = Arm("gradient boosting", "none")
     monkeypatch.setattr(examine, "favourite", lambda *_: boosting)
@@ -329,6 +334,7 @@ def test_periods_are_dates(few_trees):
     assert result.setup["columns"]["month"] == "dates from 2000-01-01 to 2007-06-01"
 
 
+@pytest.mark.slow
 def test_the_split_target_by_name_is_not_calibrated_twice(monkeypatch, few_trees):
     monkeypatch.setattr(examine, "to_deploy", lambda *_: Arm("split-target", "none"))
     rng = np.random.default_rng(0)

@@ -20,6 +20,7 @@ REPEATED = {"music": 1, "labelme": 2, "sentiment": 128}
 
 
 @pytest.mark.parametrize("name", FACTS)
+@pytest.mark.slow
 def test_a_row_is_one_workers_label_of_one_item(name, needs):
     needs(registry.files([name]))
     crowd, data, (right, test_rows) = split.load(name), lupi.datasets.load(name), FACTS[name]

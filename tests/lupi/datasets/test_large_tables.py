@@ -110,6 +110,7 @@ def shop(folders, monkeypatch):
     monkeypatch.setattr(repeat_buyers, "USER_ROWS", 2)
 
 
+@pytest.mark.slow
 def test_a_whole_run_finds_what_a_generated_log_holds(shop, tmp_path):
     settings = ["tasks=repeat-buyers", "seeds=1", "steps=150", "width=16", "batch_size=256"]
     assert main(["run", "real-data", "--out", str(tmp_path), "--set", *settings]) == 0
@@ -183,6 +184,7 @@ def test_asteroids_can_be_kept_apart(needs):
     assert shares["neo-apart"] == 0 < 0.8 < shares["neo"]
 
 
+@pytest.mark.slow
 def test_neo_is_taken_with_its_numbers_spelled_otherwise(needs, request):
     needs([large_tables.NEO])
     rows, expected = large_tables.table("neo"), real_tables.load("neo").split.test

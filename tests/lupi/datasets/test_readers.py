@@ -29,6 +29,7 @@ def test_mnist_is_whole(needs):
     assert np.mean(test.y == 0) == 0.098  # the score of the collapsed students in the authors' log
 
 
+@pytest.mark.slow
 def test_unpacked_mnist_files_give_the_same_digits(needs, tmp_path, monkeypatch):
     needs(mnist.FILES)
     expected = mnist.load().test

@@ -74,6 +74,7 @@ def test_a_generator_follows_its_seed_and_says_that_it_is_generated(name):
 
 
 @pytest.mark.parametrize("name", TABLES)
+@pytest.mark.slow
 def test_a_table_is_whole_and_has_its_columns_names(name, needs):
     needs(registry.files([name]))
     data, (rows, n_x, n_z, column) = load(name), TABLES[name]

@@ -224,6 +224,7 @@ def reviews(rows=900):
 
 
 @pytest.mark.parametrize(("table", "least"), [(shops, 0.35), (reviews, 0.7)])
+@pytest.mark.slow
 def test_the_estimator_compare_and_the_audit_all_learn_from_them(table, least, few_trees):
     x, y = table()
     z, cut = y + np.random.default_rng(1).normal(size=len(y)), 2 * len(y) // 3

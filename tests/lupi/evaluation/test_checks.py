@@ -17,6 +17,7 @@ OURS = [getattr(lupi, name) for name in lupi.__all__ if hasattr(getattr(lupi, na
 
 
 @pytest.mark.parametrize("kind", OURS)
+@pytest.mark.slow
 def test_ours_pass(kind):
     lupi.check_privileged_estimator(kind())
 

@@ -22,6 +22,8 @@ from lupi.errors import LupiError
 from lupi.evaluation import cluster as cluster_module
 from lupi.evaluation.cluster import cluster
 
+pytestmark = pytest.mark.slow
+
 SMALL = ["seeds=2", "sizes=50,60,70,80", "epochs=100", "test_rows=50", "c_grid=1"]
 
 

@@ -79,6 +79,7 @@ class Halfway(RegressorMixin, BaseEstimator):
         return self.model_.predict(X)
 
 
+@pytest.mark.slow
 def test_the_example_of_the_docstring_runs():
     outcome = doctest.testmod(import_module("lupi.evaluation.compare"))
     assert outcome.attempted > 0 == outcome.failed
@@ -104,6 +105,7 @@ def test_all_arms_share_their_rows_and_none_is_tested_on_them():
         assert set(small[0][:, 0]) < set(large[0][:, 0]) and (small[3] == large[3]).all()
 
 
+@pytest.mark.slow
 def test_a_draw_does_not_depend_on_what_else_is_asked():
     alone = compare({"a": Halfway()}, ["sine", table()], sizes=40, repeats=3)
     methods = {"b": "distillation-z", "a": Halfway()}
@@ -223,6 +225,7 @@ def test_the_best_ordinary_model_is_chosen_without_the_test_rows():
     assert ordinary(mean, line) == ordinary(line) < ordinary(mean)
 
 
+@pytest.mark.slow
 def test_by_default_boosting_is_the_ordinary_model_where_a_line_fails():
     result = compare("distillation-z", "spiral", sizes=150, repeats=3, baselines=None)
     assert result.table["over_ordinary_high"][0] < 0
@@ -271,6 +274,7 @@ def test_a_frame_stays_a_frame_and_other_columns_are_encoded():
         lambda days: days.astype("Int64"),
     ],
 )
+@pytest.mark.slow
 def test_numbers_and_dates_that_are_stored_as_objects_stay_quantities(spell):
     _, z, y = table()
     days = pd.Series(100 * z[:, 1]).round().mask(z[:, 0] == 3)
@@ -356,6 +360,7 @@ def test_an_estimator_that_spoils_its_arrays_harms_no_other():
 
 
 @pytest.mark.parametrize("name", METHODS)
+@pytest.mark.slow
 def test_each_of_our_methods_runs_by_name(name):
     data = ["outliers", "sine"] if METHODS[name].regressor else ["outliers"]
     result = compare(name, data, sizes=40, repeats=2, placebos="shuffled")
@@ -473,6 +478,7 @@ def test_bad_input_is_refused_with_its_cause(change, message):
         compare(**{"methods": Halfway(), "data": table()} | change)
 
 
+@pytest.mark.slow
 def test_the_page_on_testing_a_method_runs_with_no_data_and_says_what_it_prints(
     folders, tmp_path, monkeypatch, capsys
 ):

@@ -69,6 +69,7 @@ def serial():
     return run(random_methods(), [DATA, "sine"], baselines=None, repeats=2)[0].scores
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_rows_and_the_callers_generator_is_left_alone(serial):
     before = np.random.get_state()[1].tolist()  # noqa: NPY002
     for n_jobs in (1, 2):
@@ -77,6 +78,7 @@ def test_workers_give_the_same_rows_and_the_callers_generator_is_left_alone(seri
     assert np.random.get_state()[1].tolist() == before  # noqa: NPY002
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_rows(serial):
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
@@ -139,6 +141,7 @@ def test_a_failed_fit_is_tried_again(tmp_path, monkeypatch):
         ({"encode": True}, 20),
     ],
 )
+@pytest.mark.slow
 def test_a_folder_serves_only_what_was_asked_before(change, fits, tmp_path):
     run(folder=tmp_path)
     result, taken = run(folder=tmp_path, **change)
@@ -186,6 +189,7 @@ assert fingerprint(mine) == before
 """
 
 
+@pytest.mark.slow
 def test_an_edit_of_the_callers_code_changes_the_hash_and_a_run_does_not(tmp_path, monkeypatch):
     def defined(*values, sharpen=0):
         sources = {"helpers": f"def sharpen(): return {sharpen}", "script": SCRIPT.format(*values)}
@@ -242,7 +246,7 @@ def stored_run(folder):
 def test_a_folder_of_format_1_resumes(tmp_path):
     result = stored_run(shutil.copytree(STORED / "comparison", tmp_path / "copy"))
     assert result.notes[0].startswith("22 of the 22 scores")
-    files = [json.loads(path.read_text())["scores"] for path in STORED / "comparison".iterdir()]
+    files = [json.loads(path.read_text())["scores"] for path in STORED.glob("comparison/*")]
     assert set(result.scores["score"]) == {score for file in files for score, _ in file.values()}
 
 
@@ -260,6 +264,7 @@ def test_another_revision_of_an_estimator_is_fitted_again(method, tmp_path, monk
     assert len(json.loads(next(tmp_path.iterdir()).read_text())["scores"]) == 10
 
 
+@pytest.mark.slow
 def test_torch_is_seeded_even_if_fit_is_the_first_to_import_it():
     script = """
 import lupi
@@ -276,6 +281,7 @@ assert lupi.compare(Late(), "sine", repeats=1, baselines=[]).scores["score"].nun
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 def test_a_worker_that_loads_a_large_library_is_replaced_without_a_warning(recwarn):
     def task(number):
         if number >= 2:  # each worker's first task sets the size that joblib expects

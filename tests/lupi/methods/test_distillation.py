@@ -120,6 +120,7 @@ def test_without_z_it_warns_and_equals_no_imitation(kind, data):
     assert_allclose(twin.student_[-1].coef_, plain.student_[-1].coef_)
 
 
+@pytest.mark.slow
 def test_clean_labels_transfer_and_shuffled_ones_do_not():
     gains = []
     for seed in range(10):
@@ -186,6 +187,7 @@ def test_text_labels_with_unlabelled_rows(data, missing, container):
 
 @pytest.mark.parametrize("routing", [False, True])
 @pytest.mark.parametrize("kind", BOTH)
+@pytest.mark.slow
 def test_z_is_sliced_per_fold_in_a_pipeline(kind, routing, data):
     X, Z, y = data
     pipeline = make_pipeline(StandardScaler(), kind())

@@ -37,6 +37,7 @@ def test_a_gap_that_became_a_text_is_no_class(name, gap):
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
+@pytest.mark.slow
 def test_what_is_past_a_limit_is_refused_and_the_manual_has_the_limit(name):
     model = getattr(lupi, name)()
     classes, rows, cells = model._limits

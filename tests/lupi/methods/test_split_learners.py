@@ -92,6 +92,7 @@ LEARNERS = {
 
 
 @pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
+@pytest.mark.slow
 def test_no_held_out_score_has_seen_its_group(learner):
     """The target is noise that a group shares, so only a row's twin could give it away."""
     rng = np.random.default_rng(0)

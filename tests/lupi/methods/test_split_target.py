@@ -97,6 +97,7 @@ def test_it_beats_its_twin_whether_the_luck_in_z_lasts_fades_or_is_reversed(last
     assert min(gains) > 0
 
 
+@pytest.mark.slow
 def test_a_rare_class_gains_from_a_quantity_that_nearly_gives_it():
     (new_x, _, new_y), gains = world(20_000, seed=9), []
     for x, z, y in (world(800, seed) for seed in range(3)):
@@ -105,6 +106,7 @@ def test_a_rare_class_gains_from_a_quantity_that_nearly_gives_it():
     assert np.mean(new_y > 3.2) < 0.03 and min(gains) > 0 and np.mean(gains) > 0.01
 
 
+@pytest.mark.slow
 def test_on_many_rows_it_is_level_with_boosting():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(16_000, 6))
@@ -210,6 +212,7 @@ def test_weights_and_groups_are_sliced_with_the_folds(is_routed):
     assert_allclose(model.predict(x), by_hand.predict(x))
 
 
+@pytest.mark.slow
 def test_compare_and_the_audit_pass_their_groups_on(monkeypatch, few_trees):
     x, z, y = visits(40, 3, 0.1)
     groups, seen, sound = np.arange(120) // 3, [], split_target._as_groups

@@ -117,6 +117,7 @@ def every_student(test):
 
 
 @every_student
+@pytest.mark.slow
 def test_with_hardly_any_imitation_the_student_is_its_twin(name, piped):
     student = build(name, piped)
     classify = is_classifier(student)
@@ -160,6 +161,7 @@ def is_clearly_below_its_twin(student, balanced, **options):
 
 
 @every_student
+@pytest.mark.slow
 def test_with_a_perfect_z_the_student_is_not_below_its_twin(name, piped):
     balanced = any(part in name for part in ("balanced", "imblearn", "Tuned"))
     imitation = 1 if piped else 0.5
@@ -196,6 +198,7 @@ def test_fit_says_why_a_student_gets_draws(name, form, cause, recwarn):
 @pytest.mark.parametrize(
     "student", [build("RandomForestClassifier"), ensemble.HistGradientBoostingClassifier()]
 )
+@pytest.mark.slow
 def test_rounded_weights_keep_the_gain(student):
     assert np.mean(list(gains(student, False, range(5), imitation=1)), axis=0).min() > 0.005
 

@@ -95,6 +95,7 @@ def test_it_equals_the_literal_equations(two_step, data):
 
 
 @pytest.mark.parametrize("two_step", [False, True])
+@pytest.mark.slow
 def test_the_heads_find_the_conditional_mean_and_the_clean_function(two_step):
     x, z, y = corrupted.draw("regression", 3000, np.random.default_rng(0))
     model = TRAMRegressor(two_step=two_step, random_state=0).fit(x, y, privileged=z)

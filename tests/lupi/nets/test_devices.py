@@ -27,7 +27,7 @@ from lupi_book.chapters.real_data.residual import Residual, ResidualTRAM
 from lupi_book.contents import load_study
 from lupi_book.runs import batches
 from lupi_book.runs.recheck import recheck
-from lupi_book.shared.optimizers import GradientDescent, RMSprop
+from lupi_book.shared.optimizers import GradientDescent, MatrixDecayAdam, RMSprop
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 
@@ -42,7 +42,7 @@ RECIPES = {
     "real data": Recipe(
         ResidualTRAM(Residual((1, 2), 4)),
         BOTH,
-        Adam(0.01, 0.1, spare_columns=True, clip=1.0),
+        MatrixDecayAdam(0.01, 0.1, clip=1.0),
         16,
         replacement=True,
     ),
@@ -95,6 +95,7 @@ SMALL = {
 
 
 @pytest.mark.parametrize(("name", "networks"), [("spiral", 140), ("real-data", 10)])
+@pytest.mark.slow
 def test_a_gpu_gets_all_seeds_in_one_stack(name, networks, needs, monkeypatch):
     """The CPU stands in for the GPU, with the GPU's batches and chunks."""
     study, sizes, sound = load_study(name), [], training._train_chunk
@@ -123,6 +124,7 @@ def test_a_gpu_gets_all_seeds_in_one_stack(name, networks, needs, monkeypatch):
         ("synthetic", {"sizes": [50], "epochs": 11, "test_rows": 77, "c_grid": [1]}, 77),
     ],
 )
+@pytest.mark.slow
 def test_test_rows_are_sent_once_for_all_evaluations(name, changes, n_rows, needs, monkeypatch):
     study, scored, sound = load_study(name), [], Checkpoint._apply
     settings = study.settings.override(changes | {"seeds": 1})

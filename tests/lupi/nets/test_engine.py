@@ -9,8 +9,10 @@ from torch.nn import functional
 from lupi.errors import LupiError
 from lupi.methods.soft_targets import blend
 from lupi.nets import MLP, Recipe, Run, cross_entropy, squared_error, train, training
+from lupi.nets.networks import glorot
 from lupi.seeds import stream
 from lupi_book.chapters.synthetic.two_classes import TwoClassRecipe, softmax_squared_error
+from lupi_book.shared.initial_weights import as_pytorch
 from lupi_book.shared.optimizers import RMSprop
 
 LITERAL = {
@@ -60,7 +62,7 @@ def plain_loop(recipe, run, epochs, loss):
 
 @pytest.mark.parametrize("loss", LITERAL)
 @pytest.mark.parametrize("batch_size", [None, 16])
-@pytest.mark.parametrize("network", [MLP(init="pytorch"), MLP((6, 5))])
+@pytest.mark.parametrize("network", [MLP(init=as_pytorch), MLP((6, 5))])
 def test_a_stacked_model_equals_one_trained_alone(network, batch_size, loss):
     recipe = replace(RECIPE, network=network, batch_size=batch_size, loss=loss)
     runs = make_runs(3)
@@ -76,7 +78,7 @@ def test_a_stacked_model_equals_one_trained_alone(network, batch_size, loss):
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float64, 1e-9), (torch.float32, 1e-4)])
 def test_the_compiled_loop_takes_the_steps_of_the_stack(optimizer, dtype, tolerance, monkeypatch):
     runs = [replace(run, targets=run.targets[:, :2]) for run in make_runs(3)]
-    recipe = TwoClassRecipe(MLP(init="pytorch"), softmax_squared_error, optimizer, dtype=dtype)
+    recipe = TwoClassRecipe(MLP(init=as_pytorch), softmax_squared_error, optimizer, dtype=dtype)
     in_torch = Recipe(**vars(recipe))
     expected = list(train(in_torch, runs, [0, 1, 30], "cpu"))
     monkeypatch.delattr(training, "_start_stack")
@@ -109,7 +111,7 @@ def test_the_keras_form_of_rmsprop_has_epsilon_under_the_root():
     assert_allclose(parameter, expected)
 
 
-@pytest.mark.parametrize(("init", "bounds"), [("glorot", (0.1, 0)), ("pytorch", (0.05, 0.05))])
+@pytest.mark.parametrize(("init", "bounds"), [(glorot, (0.1, 0)), (as_pytorch, (0.05, 0.05))])
 def test_initial_weights_fill_their_libraries_ranges(init, bounds):
     layer = MLP(init=init).initial(400, 200, np.random.default_rng(0))
     assert_allclose([np.abs(values).max() for values in layer], bounds, rtol=0.03)

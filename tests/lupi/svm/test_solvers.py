@@ -48,6 +48,7 @@ def assert_same(found, expected, problem):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("names", list(product(KERNELS, repeat=2)))
+@pytest.mark.slow
 def test_fast_equals_reference_on_the_whole_grid(kind, names):
     for seed, (C, gamma) in enumerate(GRID):
         problem = make(kind, seed, C, gamma, names, n=30)
@@ -125,6 +126,7 @@ def test_a_working_set_finds_the_same_solution(kind, name, monkeypatch):
 
 
 @pytest.mark.parametrize(("C", "gamma"), [(1, 1), (100, 1), (1, 0.01)])
+@pytest.mark.slow
 def test_fast_equals_reference_past_the_first_working_set(C, gamma):
     problem = make("plain", 0, C, gamma, n=2 * working_set.FIRST_ROWS)
     expected = reference.solve(problem)

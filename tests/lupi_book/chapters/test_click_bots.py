@@ -1,12 +1,7 @@
 """The chapter's rules on made-up records, and the breakages that its re-check must notice."""
 
 from tests.breakages.detectors import Recheck
-from tests.lupi_book.made_up_records import (
-    DISTANCE,
-    faster_early,
-    like,
-    tram_leads,
-)
+from tests.lupi_book.made_up_records import DISTANCE, faster_early, like, tram_leads
 
 MADE_UP = {
     "click-bots-faster-early": faster_early(0.0001),

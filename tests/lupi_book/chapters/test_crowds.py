@@ -151,6 +151,7 @@ def test_only_the_true_workers_undo_a_bias_that_some_have(run):
 
 
 @pytest.mark.parametrize("task", ["music", "labelme", "sentiment"])
+@pytest.mark.slow
 def test_the_recorded_test_scores_come_again(task, needs):
     """The chapter repeats a held-out loss. Here rounding may change the class of a row or two."""
     needs(registry.files([task]))

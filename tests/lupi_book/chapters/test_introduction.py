@@ -29,11 +29,13 @@ def accuracies(**changes):
 
 
 @pytest.mark.parametrize("noise", [0, 1, 3])
+@pytest.mark.slow
 def test_the_noise_sets_the_ceiling(noise):
     ceiling = accuracies(noise=noise).loc[ALONE, "ceiling"]
     assert ceiling == pytest.approx(1 - np.arctan(noise) / np.pi, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_poor_z_is_poor_in_training_and_for_the_teachers_test():
     half, none = accuracies(z_quality=0.5), accuracies(z_quality=0)
     assert half[[*WITHOUT_Z, "self"]].equals(accuracies()[[*WITHOUT_Z, "self"]])
@@ -44,11 +46,13 @@ def test_a_poor_z_is_poor_in_training_and_for_the_teachers_test():
     assert none.loc[ALONE, "student"] < accuracies().loc[ALONE, "no_pi"]
 
 
+@pytest.mark.slow
 def test_without_imitation_every_student_is_no_pi():
     scores = accuracies(imitation=0)
     assert scores[STUDENTS].sub(scores["no_pi"], axis=0).abs().max(axis=None) < 0.001
 
 
+@pytest.mark.slow
 def test_a_very_hot_teacher_leaves_the_student_to_the_labels():
     warm, hot = (accuracies(imitation=0.5, temperature=T).loc[ALONE] for T in (1, 100))
     assert hot["student"] == pytest.approx(hot["constant"], abs=0.005)
@@ -56,6 +60,7 @@ def test_a_very_hot_teacher_leaves_the_student_to_the_labels():
     assert warm["teacher"] == hot["teacher"]
 
 
+@pytest.mark.slow
 def test_unlabelled_rows_reach_the_students_alone():
     few, many = accuracies(), accuracies(unlabelled=1000)
     assert many[[*WITHOUT_Z, "teacher"]].equals(few[[*WITHOUT_Z, "teacher"]])

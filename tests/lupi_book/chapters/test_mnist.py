@@ -16,13 +16,7 @@ from lupi_book.site.own_run import SideBySide
 from tests.breakages.detectors import Recheck, UnitTest
 from tests.breakages.methods import DISTILLATION
 from tests.breakages.patching import function
-from tests.lupi_book.made_up_records import (
-    ACCURACY,
-    level,
-    levels,
-    published,
-    student_gains,
-)
+from tests.lupi_book.made_up_records import ACCURACY, level, levels, published, student_gains
 
 CELLS = [{"n": 500, "seed": 0}]
 
@@ -55,9 +49,9 @@ def test_the_sweeps_figure_takes_a_grid_that_the_record_lacks():
     settings = study.settings.override({"epochs": 1, "temperatures": 3, "imitations": [0, 0.25]})
     yours = pd.DataFrame(study.run(settings, CELLS, "cpu"))
     comparison = SideBySide(OWN_RUNS[1], read_result(study.name).table, yours)
-    drawn = comparison.sides["Your run"].loc[500, 3, 0]
+    drawn = comparison.sides["Your run"].where(panel=500, place=3, seed=0).table
     by_arm = yours.query("epochs == 1 and imitation != 0").set_index("arm")["accuracy"]
-    assert drawn.to_dict() == by_arm[list(OWN_RUNS[1].arms)].to_dict()
+    assert drawn.set_index("arm")["accuracy"].to_dict() == by_arm[list(OWN_RUNS[1].arms)].to_dict()
 
 
 def test_the_plain_softmax_fails_when_a_whole_row_underflows():

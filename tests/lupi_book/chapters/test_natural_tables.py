@@ -16,9 +16,12 @@ from lupi.datasets import registry
 from lupi.errors import LupiError
 from lupi.evaluation.splits import has_label
 from lupi.methods.registry import METHODS
-from lupi_book.chapters.natural_tables import baselines as natural_baselines
-from lupi_book.chapters.natural_tables import benchmark, rivals
-from lupi_book.chapters.natural_tables import tables as natural
+from lupi_book.chapters.natural_tables import (
+    baselines as natural_baselines,
+    benchmark,
+    rivals,
+    tables as natural,
+)
 from lupi_book.chapters.natural_tables.gains import (
     BEST,
     across_tables,
@@ -51,6 +54,7 @@ def test_it_has_every_method_and_every_natural_table():
 
 
 @pytest.mark.parametrize("table", natural.TABLES)
+@pytest.mark.slow
 def test_a_draw_keeps_its_test_rows_apart_and_only_adds_unlabelled_ones(table, needs):
     needs(registry.files([table]))
     plain, more = (natural.draws(table, count) for count in (0, 2000))
@@ -99,6 +103,7 @@ def test_a_gain_is_priced_on_the_ordinary_learning_curve(score, extra):
     assert extra_labels(results, at(results, 100, 2000), "mine z")["a"] == pytest.approx(extra)
 
 
+@pytest.mark.slow
 def test_an_entry_meets_the_same_rows_as_the_study(needs, monkeypatch):
     needs(registry.files(["student"]))
     # Rounding breaks the trees' ties, so another processor's record differs by tenths of a point.
@@ -118,6 +123,7 @@ def test_an_entry_meets_the_same_rows_as_the_study(needs, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_the_command_runs_a_class_from_a_file(needs, tmp_path, capsys, monkeypatch):
     needs(registry.files(natural.QUANTITIES))
     monkeypatch.setattr("sys.path", sys.path.copy())

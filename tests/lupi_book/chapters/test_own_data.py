@@ -41,6 +41,7 @@ def asked(monkeypatch):
 
 
 @pytest.mark.parametrize("case", ["clean-labels", "method-alone", "unlabelled"])
+@pytest.mark.slow
 def test_the_study_gives_the_verdicts_of_the_audit_itself(case):
     (x, z, y), options = audit_cases.draw(case, np.random.default_rng(0), 60)
     options |= {"methods": ["distillation-z", "distillation-xz"], "cv": 3}

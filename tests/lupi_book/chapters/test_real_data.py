@@ -9,19 +9,14 @@ import pytest
 
 from lupi.datasets.dataset import Dataset, Split
 from lupi.nets import training
-from lupi_book.chapters.real_data import baselines as table_baselines
-from lupi_book.chapters.real_data import claims, networks
+from lupi_book.chapters.real_data import baselines as table_baselines, claims, networks
 from lupi_book.chapters.real_data.networks import Networks, class_one
 from lupi_book.chapters.real_data.studies import real_data
 from lupi_book.shared import real_tables
 from tests.breakages.detectors import Recheck, UnitTest
 from tests.breakages.metrics import lowered_column
 from tests.breakages.patching import Breakage, function, method
-from tests.lupi_book.made_up_records import (
-    like,
-    published,
-    student_gains,
-)
+from tests.lupi_book.made_up_records import like, published, student_gains
 
 CELL = {"task": "smoker", "seed": 0}
 TINY = {"steps": 51, "width": 4, "batch_size": 32, "score_every": 100, "rate": 0.03}
@@ -45,6 +40,7 @@ def losses(data, **changes):
 
 
 @pytest.mark.parametrize("chunk_bytes", [1, 2**30])
+@pytest.mark.slow
 def test_seeds_in_one_stack_give_the_rows_that_each_gives_alone(data, monkeypatch, chunk_bytes):
     monkeypatch.setattr(training, "CPU_CHUNK_BYTES", chunk_bytes)
     later = {"later_arms": ["student", "heads", "majority"], "rows": 1000, "z_quality": 0.8}
@@ -73,6 +69,7 @@ def test_rows_thins_the_training_rows_alone(data):
     assert real_tables.with_rows(data, 10**6, CELL) is data
 
 
+@pytest.mark.slow
 def test_rows_reaches_every_arm_and_allows_no_lookup_of_measurements(data, default):
     few = losses(data, rows=200)
     assert "lookup" not in few
@@ -88,16 +85,19 @@ def test_z_quality_is_the_correlation_with_the_true_z(data, task, quality):
         assert (set(after.Z.ravel()) == {0, 1}) or task == "neo"
 
 
+@pytest.mark.slow
 def test_z_quality_reaches_the_arms_that_use_z(data, default):
     assert changed(losses(data, z_quality=0), default) == {"teacher", "student", "tram"}
 
 
+@pytest.mark.slow
 def test_a_hot_teacher_makes_both_students_unsure(data, default):
     hot = losses(data, temperature=1000)
     assert changed(hot, default) == {"student", "self"}
     assert list(hot[["student", "self"]]) == pytest.approx([np.log(2)] * 2, abs=0.01)
 
 
+@pytest.mark.slow
 def test_without_imitation_both_students_are_no_pi(data):
     alone = losses(data, imitation=0)
     assert alone["student"] == alone["self"] == alone["no_pi"]

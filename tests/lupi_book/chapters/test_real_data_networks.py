@@ -88,6 +88,7 @@ def literal_training(network, run, name):
         ResidualTRAM(Residual((2, 3), WIDTH)),
     ],
 )
+@pytest.mark.slow
 def test_a_stack_trains_as_the_literal_network_does_alone(network, name):
     rng = np.random.default_rng(0)
     runs = []

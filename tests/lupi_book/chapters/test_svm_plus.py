@@ -39,7 +39,8 @@ def test_the_grid_takes_a_size_and_is_drawn_with_both_svms():
     comparison = SideBySide(own_runs("svm_plus")["svm-plus-grid"], table, table)
     assert comparison.panels == ["Wine, C = 0.5", "Wine, C = 2"]
     for side in comparison.sides.values():
-        assert side.shape == (4, 4) and side.notna().all(axis=None)
+        drawn = side.table.pivot(index=["panel", "place"], columns="arm", values=side.column)
+        assert drawn.shape == (4, 4) and drawn.notna().all(axis=None)
 
 
 def svm_plus_leads(rows):

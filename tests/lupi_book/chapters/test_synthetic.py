@@ -15,13 +15,7 @@ from lupi_book.shared.distillation.trainer import EARLY_COLUMNS
 from lupi_book.site.own_run import SideBySide
 from tests.breakages.detectors import Recheck
 from tests.breakages.methods import DISTILLATION
-from tests.lupi_book.made_up_records import (
-    ACCURACY,
-    level,
-    like,
-    published,
-    student_gains,
-)
+from tests.lupi_book.made_up_records import ACCURACY, level, like, published, student_gains
 
 TINY = {"seeds": 1, "epochs": 20, "test_rows": 200, "dimension": 5, "c_grid": [1]}
 

@@ -23,6 +23,7 @@ from lupi_book.shared.linear_model import LinearModel
         LinearModel(n=20, m=100, dx=1, dz=4, v=0, sigma=1),
     ],
 )
+@pytest.mark.slow
 def test_the_linear_closed_forms_agree_with_simulation(model):
     simulated = model.simulate(10_000, np.random.default_rng(0))
     assert simulated.keys() == model.expected().keys()

@@ -21,8 +21,7 @@ from lupi.datasets import Dataset, load, time_series
 from lupi.datasets.dataset import Split
 from lupi.errors import LupiError
 from lupi.evaluation.evidence import Interval, interval
-from lupi_book.chapters.time_series import figures as page
-from lupi_book.chapters.time_series import fitting, windows
+from lupi_book.chapters.time_series import figures as page, fitting, windows
 from lupi_book.chapters.time_series.claims import CLAIMS
 from lupi_book.chapters.time_series.linear_system import FIRST_VARIANCE, LinearSystem
 from lupi_book.chapters.time_series.lupts import carried_back, lupts, steps_of
@@ -116,6 +115,7 @@ def test_the_best_weights_are_what_many_rows_give(rng):
     assert_allclose(np.linalg.eigvals(system.transitions).real.max(axis=1), 1.5)
 
 
+@pytest.mark.slow
 def test_the_errors_are_the_closed_form_and_the_theorems_sum(rng):
     n, d, noise = 14, 3, 2.0
     system, found = LinearSystem.random(3, d, 0.0, noise, rng), []
@@ -243,6 +243,7 @@ def windows_with_summer_time(hours, horizon):
 
 
 @pytest.mark.parametrize(("city", "horizon"), page.NOTEBOOK)
+@pytest.mark.slow
 def test_on_the_authors_clock_the_scores_are_those_of_their_notebook(
     city, horizon, needs, rng, monkeypatch
 ):

@@ -12,13 +12,7 @@ from lupi_book.shared.sine import training
 from lupi_book.site.chapter import own_runs
 from lupi_book.site.own_run import SideBySide
 from tests.breakages.detectors import Recheck
-from tests.lupi_book.made_up_records import (
-    DISTANCE,
-    faster_early,
-    like,
-    scaled,
-    tram_leads,
-)
+from tests.lupi_book.made_up_records import DISTANCE, faster_early, like, scaled, tram_leads
 from tests.lupi_book.small_runs import table_of
 
 RUNS = own_runs("tram") | own_runs("click_bots")
@@ -101,6 +95,7 @@ def test_too_few_clean_rows_are_named():
 
 
 @pytest.mark.parametrize("name", RUNS)
+@pytest.mark.slow
 def test_the_readers_sizes_seeds_and_epochs_all_reach_the_figure(name):
     yours = run(name, sizes=[100, 60], seeds=2, tasks=["regression", "cosine"])
     assert len(yours.groupby(["task", "n", "seed", "epochs"])) == 16

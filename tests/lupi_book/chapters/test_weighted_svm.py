@@ -27,6 +27,7 @@ def test_a_worse_flag_is_still_a_flag(quality):
         assert np.corrcoef(worse[:, column], z[:, column])[0, 1] == pytest.approx(quality, abs=0.03)
 
 
+@pytest.mark.slow
 def test_the_quality_of_z_moves_margins_and_flags():
     # The flags act only in a seed whose tuning picks two different costs.
     small = {"sizes": [20], "seeds": 10, "costs": [10, 0.1], "fine_costs": [1]}

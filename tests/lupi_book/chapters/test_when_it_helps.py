@@ -31,6 +31,7 @@ def scores(name, column="loss", **changes):
 
 @pytest.mark.parametrize("name", TAUGHT)
 @pytest.mark.parametrize("setting", ["temperature", "imitation", "z_quality"])
+@pytest.mark.slow
 def test_a_setting_moves_the_taught_arms_alone(name, setting):
     usual, changed = scores(name), scores(name, **{setting: 0.3})
     expected = TAUGHT[name] - ({"self"} if setting == "z_quality" else set())
@@ -58,7 +59,7 @@ def test_a_z_of_no_quality_loses_the_gain():
 )
 def test_the_figure_has_every_arm_with_other_settings(run, changes):
     yours = table(run.study, **changes)
-    assert set(SideBySide(run, yours, yours).sides["Your run"]) == set(run.arms)
+    assert set(SideBySide(run, yours, yours).sides["Your run"].values("arm")) == set(run.arms)
 
 
 BREAKAGES = {

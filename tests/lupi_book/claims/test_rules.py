@@ -34,6 +34,7 @@ def test_a_rule_has_a_made_up_record_for_each_verdict_that_it_names(name):
     ("name", "verdict"),
     [(name, verdict) for name, records in MADE_UP.items() for verdict in VERDICTS[: len(records)]],
 )
+@pytest.mark.slow
 def test_a_made_up_record_gets_its_verdict(name, verdict):
     claim = BY_ID[name]
     table = record(claim.study).copy()

@@ -15,6 +15,7 @@ from lupi_book.contents import CHAPTERS
 BY_ID = {claim.id: claim for chapter in CHAPTERS for claim in claims_of(chapter)}
 
 
+@pytest.mark.slow
 def test_the_scoreboard_prints_as_json_and_as_text(capsys):
     assert main(["claims", "--json"]) == 0
     entries = json.loads(capsys.readouterr().out)
@@ -59,6 +60,7 @@ def test_repeat_buyers_is_not_judged_before_it_has_been_run():
         "from lupi.cli import main; main(['claims'])",
     ],
 )
+@pytest.mark.slow
 def test_torch_and_cvxpy_are_loaded_only_when_needed(code):
     check = f"{code}; import sys; sys.exit('torch' in sys.modules or 'cvxpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True).returncode == 0

@@ -66,6 +66,7 @@ def test_changed_settings_make_it_stale(study):
         for broken in names[: 1 if first.slow else 2]
     ],
 )
+@pytest.mark.slow
 def test_a_broken_method_fails_the_regression_run(name, breakage, needs, monkeypatch):
     study = load_study(name)
     needs(study.files(study.settings))

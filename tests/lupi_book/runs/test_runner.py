@@ -67,6 +67,7 @@ def test_an_interrupted_run_computes_each_cell_once(whole, tmp_path):
     assert_frame_equal(result.table, read_result("synthetic", whole).table)
 
 
+@pytest.mark.slow
 def test_a_killed_process_resumes(tmp_path):
     killed, straight, slower = tmp_path / "killed", tmp_path / "straight", "epochs=100"
     with subprocess.Popen([sys.executable, "-m", "lupi", *command(killed, slower)]) as process:
@@ -79,6 +80,7 @@ def test_a_killed_process_resumes(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows ends a process without telling it")
+@pytest.mark.slow
 def test_a_terminated_run_takes_its_workers_with_it(tmp_path):
     arguments = command(tmp_path, "seeds=500", "--jobs", "2")
     with psutil.Popen([sys.executable, "-m", "lupi", *arguments]) as process:
@@ -90,6 +92,7 @@ def test_a_terminated_run_takes_its_workers_with_it(tmp_path):
     assert not any(worker.is_running() for worker in workers)
 
 
+@pytest.mark.slow
 def test_processes_and_batch_sizes_change_nothing(whole, tmp_path):
     result = run_study(replace(STUDY, batch_cells=1), SETTINGS, tmp_path, jobs=2)
     assert_frame_equal(result.table, read_result("synthetic", whole).table, rtol=1e-4)

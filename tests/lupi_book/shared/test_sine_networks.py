@@ -120,6 +120,7 @@ def test_marginalising_is_the_mean_over_the_training_z():
 
 
 @pytest.mark.parametrize("task", corrupted.TASKS)
+@pytest.mark.slow
 def test_the_closed_forms_agree_with_simulation(task):
     x, z, y = corrupted.draw(task, 2_000_000, np.random.default_rng(0))
     bins, centres = (50 * x[:, 0]).astype(int), (np.arange(50) + 0.5) / 50

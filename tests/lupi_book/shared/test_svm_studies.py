@@ -22,8 +22,7 @@ from lupi_book.chapters.spiral.studies.spiral import student_recipe, weighted_ru
 from lupi_book.chapters.weighted_svm.studies.weighted_svm import flag_weighted, margin_transfer
 from lupi_book.runs.study import grid
 from lupi_book.shared.optimizers import GradientDescent
-from lupi_book.shared.svm import tables as svm_tables
-from lupi_book.shared.svm import tuning
+from lupi_book.shared.svm import tables as svm_tables, tuning
 
 
 @pytest.mark.parametrize(

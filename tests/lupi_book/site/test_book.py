@@ -21,6 +21,8 @@ from lupi_book.site.execute import statuses
 from lupi_book.site.findings import by_chapter
 from tests.lupi_book.site.pages import cut_off, dead_links
 
+pytestmark = pytest.mark.slow
+
 PROSE = sorted(path.stem for path in SOURCES.glob("book/*.md"))
 PAGES = [f"book/{name}" for name in PROSE] + [f"notebooks/{path.stem}" for path in scripts()]
 PHONE, DESK = {"width": 390, "height": 740}, {"width": 1280, "height": 800}

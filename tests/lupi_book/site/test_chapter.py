@@ -14,8 +14,7 @@ from lupi.datasets import sarcos
 from lupi.errors import LupiError
 from lupi_book.chapters.own_data import decision_figures
 from lupi_book.contents import SOURCES, load_study, scripts
-from lupi_book.site import build as build_module
-from lupi_book.site import chapter as chapter_module
+from lupi_book.site import build as build_module, chapter as chapter_module
 from lupi_book.site.build import build
 from lupi_book.site.chapter import Chapter
 from lupi_book.site.findings import for_the_readme
@@ -64,6 +63,7 @@ def checkout(tmp_path):
     return checkout
 
 
+@pytest.mark.slow
 def test_a_failing_chapter_stops_the_build_and_keeps_the_last_book(checkout, tmp_path):
     out = tmp_path / "out"
     (out / "html").mkdir(parents=True)
@@ -104,6 +104,7 @@ def test_full_mode_computes_afresh_and_keeps_what_it_has_finished(notes, tmp_pat
 
 
 @pytest.mark.parametrize(("jobs", "expected"), [(None, []), (2, ["three-teachers"])])
+@pytest.mark.slow
 def test_a_full_build_with_jobs_computes_the_studies_first(jobs, expected, checkout, monkeypatch):
     study = load_study("three-teachers")
     small = replace(study, settings=study.settings.override({"seeds": 1, "sizes": [30, 60]}))
@@ -193,6 +194,7 @@ def test_a_chapter_ends_with_exercises_whose_solutions_have_code(script):
 
 
 @pytest.mark.parametrize("page", ["README.md", "book/library.md", "book/data.md"])
+@pytest.mark.slow
 def test_the_examples_run(page):
     text = (SOURCES / page).read_text(encoding="utf-8")
     examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)

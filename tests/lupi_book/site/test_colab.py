@@ -117,6 +117,7 @@ def test_the_first_cell_asks_for_the_wheel_and_for_the_extras_that_it_needs(pip_
     assert [call[0] for call in pip_calls] == [f"./{WHEEL}[reference]"]
 
 
+@pytest.mark.slow
 def test_the_wheel_carries_all_modules_records_and_chapters(tmp_path):
     packed = set(zipfile.ZipFile(build_wheel(tmp_path)).namelist())
     kinds = ("*.py", "*.csv", "*.html", "*.toml", "*.mplstyle", "py.typed")
@@ -126,6 +127,7 @@ def test_the_wheel_carries_all_modules_records_and_chapters(tmp_path):
     assert {f"lupi_book/_sources/{p.relative_to(SOURCES).as_posix()}" for p in pages} <= packed
 
 
+@pytest.mark.slow
 def test_the_wheel_states_its_licences_and_packs_itself_again(tmp_path):
     installed = tmp_path / "installed"
     with zipfile.ZipFile(build_wheel(tmp_path)) as wheel:
@@ -141,6 +143,7 @@ def test_the_wheel_states_its_licences_and_packs_itself_again(tmp_path):
         assert set(again.namelist()) == names
 
 
+@pytest.mark.slow
 def test_with_an_address_the_button_opens_a_notebook_that_installs_from_it(clone, monkeypatch):
     (clone / "book" / "static").mkdir(parents=True)
     (clone / "notebooks").mkdir()

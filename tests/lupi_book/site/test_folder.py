@@ -53,7 +53,7 @@ def test_a_new_book_keeps_what_was_added_to_publish_the_last(out, sources):
 
 def test_failed_typesetting_keeps_the_last_book(out, sources, monkeypatch):
     before = files(out / "html")
-    monkeypatch.setattr(build_module, "chapters", lambda sources: [])
+    monkeypatch.setattr(build_module, "scripts", lambda sources: [])
     monkeypatch.setattr(build_module, "write_generated", lambda target, statuses, folder: None)
     with pytest.raises(LupiError, match=r"(?s)Jupyter Book failed.*nowhere\.md"):
         build_module.build(out, "check", "cpu", "https://github.com/OWNER/NAME", sources)

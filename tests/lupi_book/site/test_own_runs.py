@@ -19,10 +19,7 @@ from lupi_book.contents import STUDIES, load_study, scripts
 from lupi_book.runs.recheck import Agreement
 from lupi_book.site import chapter as chapter_module
 from lupi_book.site.chapter import Chapter, own_runs
-from lupi_book.site.looks import (
-    COMMON,
-    only,
-)
+from lupi_book.site.looks import COMMON, only
 from lupi_book.site.own_run import Axis, OwnRun, SideBySide
 
 each_chapter = pytest.mark.parametrize("script", scripts(), ids=lambda script: script.stem)
@@ -76,6 +73,7 @@ def test_papermill_finds_the_three_parameters(script, tmp_path):
 
 
 @each_chapter
+@pytest.mark.slow
 def test_every_study_of_a_chapter_can_be_drawn_beside_its_record(script):
     text, runs = script.read_text(encoding="utf-8"), own_runs(script.stem)
     assert set(re.findall(r'chapter\.load\("([\w-]+)"\)', text)) == set(runs)
@@ -121,6 +119,7 @@ def test_settings_are_read_as_people_type_them(settings):
 
 
 @pytest.mark.parametrize("mode", ["check", "quick", "full"])
+@pytest.mark.slow
 def test_settings_reach_the_readers_run_and_never_the_text(mode, shown, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(chapter_module, "recheck", lambda *arguments: Agreement(1, 0))

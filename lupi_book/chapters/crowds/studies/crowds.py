@@ -21,8 +21,7 @@ from lupi.datasets.dataset import Dataset
 from lupi.nets import MLP, Adam, Checkpoint, Recipe, Run, cross_entropy, train
 from lupi.nets.sharing import TRAM, BothHeads
 from lupi.seeds import stream
-from lupi_book.chapters.crowds import blocks
-from lupi_book.chapters.crowds import split as crowd_split
+from lupi_book.chapters.crowds import blocks, split as crowd_split
 from lupi_book.chapters.crowds.arms import CROWD_REGRESSIONS, CROWDS
 from lupi_book.chapters.crowds.split import CrowdSplit, Items, majority
 from lupi_book.chapters.crowds.tower_tram import TowerTRAM

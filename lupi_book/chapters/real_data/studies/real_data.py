@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from lupi.arrays import Array
 from lupi.datasets import large_tables
-from lupi.nets import MLP, Adam, Checkpoint, Run, train
+from lupi.nets import MLP, Checkpoint, Run, train
 from lupi.seeds import stream
 from lupi_book.chapters.real_data.arms import REAL_DATA
 from lupi_book.chapters.real_data.baselines import baselines
@@ -22,6 +22,7 @@ from lupi_book.runs.arms import rows_given
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi_book.shared import real_tables
+from lupi_book.shared.optimizers import MatrixDecayAdam
 
 BETAS = (0.9, 0.95)
 WARMUP_STEPS, RATE_FLOOR = 50, 0.01
@@ -89,7 +90,7 @@ class RealDataSettings(Settings):
 
 
 def schedule(settings: RealDataSettings, n_rows: int) -> Schedule:
-    optimizer = Adam(settings.rate, settings.weight_decay, betas=BETAS, spare_columns=True)
+    optimizer = MatrixDecayAdam(settings.rate, settings.weight_decay, betas=BETAS)
     if settings.schedule == "text":
         last = min(settings.epochs, settings.stop_after or settings.epochs)
         optimizer = replace(optimizer, rate=settings.text_rate, epsilon=1e-7)

@@ -17,6 +17,7 @@ from lupi.seeds import stream
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi_book.shared.distillation.trainer import accuracy
+from lupi_book.shared.initial_weights import small_weights
 from lupi_book.shared.optimizers import GradientDescent
 from lupi_book.shared.quality import with_quality
 
@@ -54,7 +55,9 @@ def teacher_logits(
     settings: SpiralSettings, samples: Sequence[Dataset], seeds: Sequence[int | str], device: str
 ) -> list[Array]:
     """Train a linear softmax on each sample's z, and return its logits on those rows."""
-    recipe = Recipe(MLP(init="small"), cross_entropy, GradientDescent(settings.teacher_rate, 1e-4))
+    recipe = Recipe(
+        MLP(init=small_weights), cross_entropy, GradientDescent(settings.teacher_rate, 1e-4)
+    )
     runs = [Run(seed, s.Z, _one_hot(s.y)) for seed, s in zip(seeds, samples, strict=True)]
     teachers = train(recipe, runs, [settings.teacher_steps], device)
     return [model.predict(samples[model.index].Z) for model in teachers]
@@ -76,7 +79,7 @@ def row_weights(logits: Array, y: Array, rng: np.random.Generator) -> dict[str, 
 
 
 def student_recipe(optimizer: GradientDescent) -> Recipe:
-    return Recipe(MLP((100,), init="small"), cross_entropy, optimizer)
+    return Recipe(MLP((100,), init=small_weights), cross_entropy, optimizer)
 
 
 def weighted_run(seed: int | str, rows: Dataset, weights: Array) -> Run:

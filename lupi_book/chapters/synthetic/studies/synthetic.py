@@ -20,6 +20,7 @@ from lupi_book.shared.distillation.trainer import (
     classification,
     student_grid,
 )
+from lupi_book.shared.initial_weights import as_pytorch
 from lupi_book.shared.optimizers import RMSprop
 from lupi_book.shared.quality import with_quality
 
@@ -62,7 +63,7 @@ class SyntheticSettings(Settings):
 
 def released_recipe(settings: SyntheticSettings) -> Recipe:
     """One linear layer, squared error on the probabilities, full batches, PyTorch's defaults."""
-    return TwoClassRecipe(MLP(init="pytorch"), softmax_squared_error, RMSprop(settings.rate))
+    return TwoClassRecipe(MLP(init=as_pytorch), softmax_squared_error, RMSprop(settings.rate))
 
 
 def cells(settings: SyntheticSettings) -> list[Cell]:

@@ -22,8 +22,7 @@ from lupi_book.chapters.weighted_svm.studies.weighted_svm import margin_transfer
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
 from lupi_book.shared.quality import with_quality
-from lupi_book.shared.svm import tables as svm_tables
-from lupi_book.shared.svm import tuning
+from lupi_book.shared.svm import tables as svm_tables, tuning
 from lupi_book.shared.svm.arms import SVM, SVM_PLUS
 from lupi_book.shared.svm.tuning import (
     SCORE_COLUMNS,
