@@ -51,6 +51,6 @@ def crossed_interval(values: ArrayLike, level: float = LEVEL) -> Interval:
 def by_block(table: pd.DataFrame) -> Scores:
     """Read a table with one row for each arm and seed. A seed's blocks average to its accuracy."""
     shares = table[list(COLUMNS)].div(table["test_rows"] / BLOCKS, axis=0)
-    runs = shares.assign(seed=table["seed"], arm=table["arm"])
-    long = runs.melt(["seed", "arm"], var_name="block", value_name="accuracy")
+    runs = table.drop(columns=["accuracy", *COLUMNS])
+    long = runs.join(shares).melt(list(runs), var_name="block", value_name="accuracy")
     return Scores(long, "accuracy", "block", crossed_interval)
