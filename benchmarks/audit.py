@@ -87,8 +87,8 @@ def measure(name: str, rows: pd.DataFrame, target: str, privileged: list[str]) -
 def main() -> None:
     print("table     audit     labels folds   audit boosting ratio      PSS      RSS")
     measure("generated", generated(), "y", [f"c{column}" for column in range(15, 20)])
-    heart, layout = pd.read_csv(fetch(large_tables.HEART)), large_tables.LAYOUTS["heart"]
-    measure("Heart", heart, layout.y, list(layout.z.names))
+    heart, layout = pd.read_csv(fetch(large_tables.HEART)), large_tables.COLUMNS["heart"]
+    measure("Heart", heart, layout.y, layout.z)
 
 
 if __name__ == "__main__":

@@ -38,8 +38,8 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def patients(n: int) -> real_tables.Prepared:
-    rng, layout = np.random.default_rng(0), large_tables.LAYOUTS["smoker"]
-    rows = pd.DataFrame({name: rng.normal(size=n) for name in layout.x[0].names})
+    rng, layout = np.random.default_rng(0), large_tables.COLUMNS["smoker"]
+    rows = pd.DataFrame({name: rng.normal(size=n) for name in layout.x})
     rows = rows.assign(**{name: rng.integers(count, size=n) for name, count in LEVELS.items()})
     rows[layout.y] = rows["DBP"] + rows["sex"] + rng.normal(size=n) > 0.5
     return real_tables.prepare("smoker", rows)

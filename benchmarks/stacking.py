@@ -16,10 +16,11 @@ from scipy.special import softmax
 
 from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
-from lupi.datasets.synthetic import draw
 from lupi.nets import Recipe, Run, train
 from lupi.seeds import stream
 from lupi_book.chapters.synthetic.studies.synthetic import SyntheticSettings, released_recipe
+from lupi_book.shared.experiments import draw
+from lupi_book.shared.scaling import standardised
 
 SETTINGS = SyntheticSettings()
 RECIPE = released_recipe(SETTINGS)
@@ -66,7 +67,7 @@ def main() -> None:
     seeds = parser.parse_args().seeds
     torch.set_num_threads(1)
     samples = [
-        draw("clean-labels", 200, 1, stream(seed, "data")).standardised().train
+        standardised(draw("clean-labels", 200, 1, stream(seed, "data"))).train
         for seed in range(seeds)
     ]
     # The engine knows its compiled recipe by the loss, so a wrapped loss gets the general stack.

@@ -139,6 +139,7 @@ for name, mean_u in MEAN_U.items():
 
 # %%
 from lupi.datasets import corrupted
+from lupi_book.shared.sine import truth
 
 rows_differing, formula_gap = 0, 0
 for name, bot in BOTS.items():
@@ -147,7 +148,7 @@ for name, bot in BOTS.items():
         [*corrupted.draw(name, 2500, np.random.default_rng(0))]
     )
     rows_differing += np.any(ours != packaged, axis=1).sum()
-    gaps = mixture(MEAN_U[name]) - corrupted.conditional_mean(name, grid)
+    gaps = mixture(MEAN_U[name]) - truth.conditional_mean(name, grid)
     formula_gap = max(formula_gap, np.abs(gaps).max())
 print(f"rows that differ: {rows_differing}")
 print(f"largest difference in P(y = 1 | x): {formula_gap:.0e}")
@@ -345,10 +346,9 @@ ends = {
     for arm in ["no_pi", "tram"]
 }
 inside = sum(
-    end.low <= corrupted.error_floor(task) <= end.high
-    for (task, _), end in ends.items()
+    end.low <= truth.error_floor(task) <= end.high for (task, _), end in ends.items()
 )
-excess = [end.mean - corrupted.error_floor(task) for (task, _), end in ends.items()]
+excess = [end.mean - truth.error_floor(task) for (task, _), end in ends.items()]
 Markdown(f"""
 {page.error_parts(largest)}
 
@@ -469,7 +469,7 @@ print(f"error before {error(predicted):.4f}, and after {error(corrected):.4f}")
 # %% tags=["remove-cell"]
 # What the text says in words.
 assert rows_differing == 0 and formula_gap < 1e-12 and refit_gap < 1e-5
-floors = [corrupted.error_floor(task) for task in PUBLISHED]
+floors = [truth.error_floor(task) for task in PUBLISHED]
 assert np.allclose(floors, [0.0338, 0.0223, 0.0112, 0.0225], atol=0.000051)
 assert np.allclose(list(answers.values()), [0.3, 0, 1], atol=0.08)
 assert min(kept) > 0.7 and max(np.abs(excess)) < 0.004
@@ -479,9 +479,7 @@ for task in PUBLISHED:
     assert (
         interval(run.of("no_pi", epochs=160) - run.of("no_pi", epochs=200)).mean > 0
     )
-    assert (
-        largest.mean("pi_head_at_0", task=task).mean < corrupted.error_floor(task) / 3
-    )
+    assert largest.mean("pi_head_at_0", task=task).mean < truth.error_floor(task) / 3
 assert max(lead_at[10_000]) < min(lead_at[1]) / 20
 assert ends_at[100].mean("no_pi").mean < ends_at[1].mean("tram").mean
 for task in PUBLISHED:

@@ -33,6 +33,7 @@ from IPython.display import Markdown
 
 from lupi.evaluation.evidence import interval
 from lupi_book.chapters.spiral import figures as page
+from lupi_book.chapters.spiral.ceiling import best_accuracy
 from lupi_book.chapters.spiral.claims import as_released
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots
@@ -440,5 +441,5 @@ earlier = Scores(results, "accuracy").of("no_pi", rate=0.1, steps=8000)
 assert interval(accuracy.of("no_pi") - earlier).low > 0 and step_gain.low > 0
 assert np.ptp(turned) < 0.01 and max(turned) < right_share["logit"] - 0.05
 assert drop["descent"] > 0.05 and abs(drop["Adam"]) < 0.015
-assert abs(by_formula - spiral.best_accuracy(0.5)) < 1e-9
+assert abs(by_formula - best_accuracy(0.5)) < 1e-9
 assert abs(by_rule - by_formula) < 0.005

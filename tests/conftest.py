@@ -36,18 +36,30 @@ class Source(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         behaviour, content = self.path.split("/")[1], self.server.content
+        if behaviour.endswith("-once"):
+            behaviour = "good" if self.server.requests else behaviour.removesuffix("-once")
         self.server.requests.append(behaviour)
         if behaviour == "gone":
             self.send_error(404)
+        elif behaviour.isdigit():
+            self.send_error(int(behaviour))
         elif behaviour == "silent":
             self.server.closing.wait(10)
+        elif behaviour == "reset":
+            self.close_connection = True
+        elif behaviour == "loop":
+            self.send_response(302)
+            self.send_header("Location", self.path)
+            self.end_headers()
         else:
             self.send_response(200)
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
-            self.wfile.write(
-                {"good": content, "wrong": content[::-1], "cut": content[:99]}[behaviour]
-            )
+            bodies = {"good": content, "wrong": content[::-1]}
+            bodies |= dict.fromkeys(["cut", "stalled"], content[:99])
+            self.wfile.write(bodies[behaviour])
+            if behaviour == "stalled":
+                self.server.closing.wait(10)
 
     def log_message(self, *arguments):
         pass
@@ -56,6 +68,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def source(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("lupi.datasets.downloads.PAUSES_SECONDS", (0, 0))
     with Source() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

@@ -25,7 +25,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/lupi
-          key: data-${{ hashFiles('lupi/datasets/*.py') }}
+          key: data-${{ hashFiles('lupi/datasets/catalogue.toml') }}
           restore-keys: data-
       - run: make book
       # Colab opens the notebooks from this branch, which a Pages artifact would not allow.

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/lupi
-          key: data-${{ hashFiles('lupi/datasets/*.py') }}
+          key: data-${{ hashFiles('lupi/datasets/catalogue.toml') }}
           restore-keys: data-
       - if: runner.os == 'Windows'
         run: choco install make

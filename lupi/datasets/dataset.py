@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.preprocessing import StandardScaler
 
 from lupi.arrays import Array
 from lupi.errors import InputError
@@ -98,16 +97,6 @@ class Split(NamedTuple):
 
     train: Dataset
     test: Dataset
-
-    def standardised(self, target: bool = False) -> "Split":
-        """Scale x and z, and y if `target`, by the training rows' means and deviations."""
-        scaled = self
-        for role in (*TABLES, "y") if target else TABLES:
-            parts = [getattr(rows, role) for rows in scaled]
-            scaler = StandardScaler().fit(parts[0].reshape(len(parts[0]), -1))
-            parts = [scaler.transform(p.reshape(len(p), -1)).reshape(p.shape) for p in parts]
-            scaled = Split(*(replace(r, **{role: p}) for r, p in zip(scaled, parts, strict=True)))
-        return scaled
 
 
 def check_task(task: str) -> None:

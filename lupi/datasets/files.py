@@ -8,60 +8,65 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, NamedTuple, cast
 
 import pandas as pd
-import pooch
-import requests
-from filelock import FileLock
+from platformdirs import user_cache_path
 
 from lupi.errors import DataUnavailableError, LupiError
 
-TIMEOUT_SECONDS = 20.0
+
+class Download(NamedTuple):
+    """What `url` serves is saved as `name`. If that is a zip file, `inside` leads to our file."""
+
+    url: str
+    name: str
+    inside: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class DataFile:
-    """A file as its source serves it, or inside the zip file called `archive`.
+    """A file of catalogue.toml, whose head explains the fields. `mirrors` are its addresses.
 
-    Sources repack their archives, so the hash is always that of the file itself. `other_forms` maps
-    other names of it to their SHA-256, and a .gz that has the file's own is unpacked. Where the
-    source's own bytes are not known to us, a file with another hash is taken if `has_shape` accepts
-    it. A mirror that ends in a slash is a folder. A file without mirrors must be fetched by hand,
-    from `page`. `inside` leads from the archive to the file, through any zip files within it.
-    `subfolder` keeps apart two sets' files of one name, in the cache and in LUPI_DATA.
+    Sources repack their archives, so the hash is always that of the file itself. Among the
+    `other_forms`, a .gz that has the file's own hash is unpacked.
     """
 
     name: str
     sha256: str
     mirrors: tuple[str, ...]
     other_forms: Mapping[str, str] = field(default_factory=dict)
-    archive: str | None = None
     has_shape: Callable[[IO[bytes]], bool] | None = None
     page: str | None = None
     subfolder: str = ""
-    inside: tuple[str, ...] = ()
 
     @property
-    def urls(self) -> list[str]:
-        served = self.archive or self.name
-        return [mirror + served if mirror.endswith("/") else mirror for mirror in self.mirrors]
+    def downloads(self) -> list[Download]:
+        return [_download(self.name, *mirror.split(" > ")) for mirror in self.mirrors]
+
+    @property
+    def archives(self) -> dict[str, tuple[str, ...]]:
+        """The zip files that may hold this file, and the way to it through each."""
+        served = {name: inside for _, name, inside in self.downloads if inside}
+        return {f"{self.name}.zip": (self.name,)} | served
 
     @property
     def source(self) -> str:
-        return self.page or self.urls[0]
+        return self.page or self.downloads[0].url
 
 
-def on_github(name: str, sha256: str, place: str, subfolder: str) -> DataFile:
-    """Return a file that GitHub serves. `place` is its owner/repository/commit/folder."""
-    mirror = f"https://raw.githubusercontent.com/{place}/"
-    return DataFile(name, sha256, (mirror,), subfolder=subfolder)
+def _download(name: str, url: str, *inside: str) -> Download:
+    if not (inside or url.endswith(".zip")):
+        return Download(url + name if url.endswith("/") else url, name)
+    # Kaggle's addresses leave out the suffix.
+    return Download(url, url.rpartition("/")[2].removesuffix(".zip") + ".zip", inside or (name,))
 
 
 def cache_folder() -> Path:
     """Return the folder that downloads go to."""
-    return Path(os.environ.get("LUPI_CACHE") or pooch.os_cache("lupi")).expanduser()
+    return Path(os.environ.get("LUPI_CACHE") or user_cache_path("lupi")).expanduser()
 
 
 def find(file: DataFile) -> Path | None:
@@ -70,8 +75,7 @@ def find(file: DataFile) -> Path | None:
         Path(root).expanduser() for root in (os.environ.get("LUPI_DATA"), cache_folder()) if root
     ]
     folders = dict.fromkeys(root / inner for root in roots for inner in (file.subfolder, ""))
-    packed = [file.archive] if file.archive else []
-    names = [file.name, *packed, f"{file.name}.zip", f"{file.name}.gz", *file.other_forms]
+    names = [file.name, *file.archives, f"{file.name}.gz", *file.other_forms]
     for path in (folder / name for folder in folders for name in names):
         if not path.is_file():
             continue
@@ -86,30 +90,25 @@ def find(file: DataFile) -> Path | None:
     return None
 
 
-def fetch(file: DataFile) -> Path:
-    """Return the local copy of `file`, downloading it to the cache if there is none."""
+def fetch(file: DataFile, silent_hosts: set[str] | None = None) -> Path:
+    """Return the local copy of `file`, downloading it to the cache if there is none.
+
+    Calls that share a set of `silent_hosts` wait only once for a host that cannot be reached.
+    """
     if path := find(file):
         return path
-    name, cache = file.archive or file.name, cache_folder() / file.subfolder
+    cache = cache_folder() / file.subfolder
     advice = f"Put it in {cache}, or in a folder that the variable LUPI_DATA names."
     if not file.mirrors:
         raise DataUnavailableError(f"{file.name} needs an account at {file.page}", advice)
-    pooch.get_logger().setLevel("WARNING")
+    from lupi.datasets.downloads import download  # it loads pooch and requests
 
-    def download(url: str, target: str, owner: Any) -> None:
-        pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT_SECONDS)(url, target, owner)
-        if fault := _fault(file, Path(target), name):
-            raise ValueError(fault)  # pooch then keeps nothing
-
-    failures = []
-    for url in file.urls:
-        try:
-            cache.mkdir(parents=True, exist_ok=True)
-            # On Windows, pooch would copy a second download over the first while that is read.
-            with FileLock(cache / f".{name}.lock"):
-                return Path(pooch.retrieve(url, None, name, cache, downloader=download))
-        except (OSError, ValueError) as error:
-            failures.append(f"{url}: {_cause(error)}")
+    failures, silent_hosts = [], set() if silent_hosts is None else silent_hosts
+    for url, name, _ in file.downloads:
+        cause = download(url, cache / name, partial(_fault, file, name=name), silent_hosts)
+        if not cause:
+            return cache / name
+        failures.append(f"{url}: {cause}")
     raise DataUnavailableError(
         f"{file.name} was not found and could not be downloaded ({'; '.join(failures)})", advice
     )
@@ -133,23 +132,14 @@ def read_table(file: DataFile, **options: Any) -> pd.DataFrame:
         return pd.DataFrame(pd.read_csv(stream, **options))
 
 
-def sha256(file: DataFile) -> str:
-    """Return the hash of `file`; if it may be taken for its shape, that of the copy at hand."""
-    if not file.has_shape:
-        return file.sha256
-    with opened(file) as stream:
-        return _digest(stream)
-
-
 @contextmanager
 def _unpacked(file: DataFile, path: Path, name: str) -> Iterator[IO[bytes]]:
-    if name in (file.archive, f"{file.name}.zip"):
+    if name in file.archives:
         with ExitStack() as stack:
             member: Any = path
-            for inner in (name == file.archive and file.inside) or (file.name,):
-                member = stack.enter_context(
-                    stack.enter_context(zipfile.ZipFile(member)).open(inner)
-                )
+            for inner in file.archives[name]:
+                archive = stack.enter_context(zipfile.ZipFile(member))
+                member = stack.enter_context(archive.open(inner))
             yield member
     else:
         is_the_same = name == f"{file.name}.gz" or file.other_forms.get(name) == file.sha256
@@ -163,7 +153,7 @@ def _fault(file: DataFile, path: Path, name: str) -> str | None:
     expected = file.other_forms.get(name, file.sha256)
     try:
         with _unpacked(file, path, name) as stream:
-            if (found := _digest(stream)) == expected:
+            if (found := digest(stream)) == expected:
                 return None
             if file.has_shape:
                 stream.seek(0)
@@ -173,20 +163,5 @@ def _fault(file: DataFile, path: Path, name: str) -> str | None:
     return f"its SHA-256 starts {found[:12]}, not {expected[:12]}"
 
 
-def _digest(stream: Any) -> str:
+def digest(stream: Any) -> str:
     return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _cause(error: OSError | ValueError) -> str:
-    match error:
-        case requests.HTTPError():
-            return str(error).split(" for url")[0]
-        case requests.Timeout():
-            return f"no answer in {TIMEOUT_SECONDS:g} seconds"
-        case requests.exceptions.ChunkedEncodingError():
-            return "the download was cut off"
-        case requests.RequestException():
-            return "no connection"
-        case ValueError():
-            return "the download has the wrong checksum"
-    return str(error)

@@ -10,50 +10,15 @@ from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset, Split
 from lupi.datasets.files import DataFile, fetch
 
-MIRRORS = (
-    "https://ossci-datasets.s3.amazonaws.com/mnist/",
-    "https://storage.googleapis.com/cvdf-datasets/mnist/",
-)
-TRAINING_ROWS = 60_000
 
-
-def _file(stem: str, packed: str, unpacked: str) -> DataFile:
-    # Some browsers unpack a download.
-    return DataFile(f"{stem}.gz", packed, MIRRORS, {stem: unpacked})
-
-
-FILES = (
-    _file(
-        "train-images-idx3-ubyte",
-        "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609",
-        "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db",
-    ),
-    _file(
-        "train-labels-idx1-ubyte",
-        "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c",
-        "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5",
-    ),
-    _file(
-        "t10k-images-idx3-ubyte",
-        "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6",
-        "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7",
-    ),
-    _file(
-        "t10k-labels-idx1-ubyte",
-        "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6",
-        "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
-    ),
-)
-
-
-def load() -> Split:
+def load(*files: DataFile) -> Split:
     """Return all 60,000 training and 10,000 test digits, with pixels between 0 and 1."""
-    paths = [fetch(file) for file in FILES]
+    paths = [fetch(file) for file in files]
     return Split(_read(*paths[:2]), _read(*paths[2:]))
 
 
-def dataset() -> Dataset:
-    return Dataset(*(np.concatenate(parts) for parts in zip(*load(), strict=True)))
+def dataset(*files: DataFile) -> Dataset:
+    return Dataset(*(np.concatenate(parts) for parts in zip(*load(*files), strict=True)))
 
 
 def reduce(images: Array, side: int) -> Array:

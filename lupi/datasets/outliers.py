@@ -19,3 +19,8 @@ def draw(n: int, distance: float, rng: np.random.Generator, *, share: float = SH
     x = centres[:, None] + rng.standard_normal((n, DIMENSION))
     z = true_class + SECOND_OPINION_NOISE * rng.standard_normal(n)
     return Dataset(x, z[:, None], np.where(is_outlier, -true_class, true_class))
+
+
+def dataset(n: int, rng: np.random.Generator, distance: float) -> Dataset:
+    x, z, y = draw(n, distance, rng)
+    return Dataset(x, z, (y > 0).astype(int))

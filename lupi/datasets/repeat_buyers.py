@@ -7,16 +7,25 @@ from typing import IO
 
 import pandas as pd
 
-from lupi.datasets.files import DataFile, fetch, opened
+from lupi.datasets import registry
+from lupi.datasets.files import fetch, opened
 from lupi.errors import LupiError
 
+LOG, USERS = registry.files(["repeat-buyers"])
 ITEMS, MAX_CLICKS = 10, 299
 CLICK, PURCHASE, FAVOURITE = 0, 2, 3
 CHUNK_ROWS = 1_000_000
-PAGE = "https://tianchi.aliyun.com/dataset/42"
 LOG_COLUMNS = ("user_id", "time_stamp", "item_id", "action_type")
 USER_COLUMNS = ("user_id", "age_range", "gender")
 LOG_ROWS, USER_ROWS = 54_925_330, 424_170
+
+
+def is_log(stream: IO[bytes]) -> bool:
+    return _has_shape(stream, LOG_COLUMNS, LOG_ROWS)
+
+
+def is_users(stream: IO[bytes]) -> bool:
+    return _has_shape(stream, USER_COLUMNS, USER_ROWS)
 
 
 def _has_shape(stream: IO[bytes], columns: Sequence[str], rows: int) -> bool:
@@ -25,23 +34,6 @@ def _has_shape(stream: IO[bytes], columns: Sequence[str], rows: int) -> bool:
             return sum(map(len, chunks)) == rows
     except ValueError:
         return False
-
-
-# We have not had these files. The hashes are those that others quote.
-LOG = DataFile(
-    "user_log_format1.csv",
-    "a6bc8eabc40b61a562a5e45c91e9b822418d0d863576b28a9ccd549451e55a92",
-    (),
-    has_shape=lambda stream: _has_shape(stream, LOG_COLUMNS, LOG_ROWS),
-    page=PAGE,
-)
-USERS = DataFile(
-    "user_info_format1.csv",
-    "6f2e496fe602b672c1013eca1334b671501ccd39ddde010517658317eecccde1",
-    (),
-    has_shape=lambda stream: _has_shape(stream, USER_COLUMNS, USER_ROWS),
-    page=PAGE,
-)
 
 
 def load() -> pd.DataFrame:

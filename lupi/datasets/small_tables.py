@@ -1,34 +1,10 @@
 """Small public tables: Momeni and Tatwawadi's five tasks, and Breast Cancer. Labels are 0 and 1."""
 
-import io
-from collections.abc import Sequence
-
 import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_wine
 
 from lupi.datasets.dataset import Dataset
-from lupi.datasets.files import DataFile, read
-
-IONOSPHERE = DataFile(
-    "ionosphere.data",
-    "46d52186b84e20be52918adb93e8fb9926b34795ff7504c24350ae0616a04bbd",
-    ("https://archive.ics.uci.edu/static/public/52/",),
-    archive="ionosphere.zip",
-)
-ABALONE = DataFile(
-    "abalone.data",
-    "de37cdcdcaaa50c309d514f248f7c2302a5f1f88c168905eba23fe2fbc78449f",
-    ("https://archive.ics.uci.edu/static/public/1/",),
-    archive="abalone.zip",
-)
-RING = DataFile(
-    "ring.dat",
-    "79e736d7a244643c8f900059f6a931aeff0e2faa5ce2f72cc1482cc0b88ded11",
-    (
-        "https://raw.githubusercontent.com/kedartatwawadi/LUPI/"
-        "c8bc76293325bd26885bfc3f898c333598fb91d0/SVM-Experiments/",
-    ),
-)
+from lupi.datasets.files import DataFile, read_table
 
 THRESHOLD_RINGS = 9
 ABALONE_COLUMNS = (
@@ -37,19 +13,21 @@ ABALONE_COLUMNS = (
 )  # fmt: skip
 
 
-def ionosphere() -> Dataset:
+def ionosphere(file: DataFile) -> Dataset:
     names = [f"pulse_{pulse}_{part}" for pulse in range(1, 18) for part in ("real", "imaginary")]
-    table = _table(IONOSPHERE, [*names, "good"])
+    table = read_table(file, names=[*names, "good"])
     return _dataset(table.iloc[:, 2:9], table.iloc[:, 9:15], table["good"] == "g")
 
 
-def ring() -> Dataset:
-    table = _table(RING, [*(f"A{number}" for number in range(1, 21)), "Class"])
+def ring(file: DataFile) -> Dataset:
+    table = read_table(
+        file, names=[*(f"A{number}" for number in range(1, 21)), "Class"], comment="@"
+    )
     return _dataset(table.iloc[:, :10], table.iloc[:, 10:20], table["Class"] == 1)
 
 
-def abalone() -> Dataset:
-    table = _table(ABALONE, ABALONE_COLUMNS)
+def abalone(file: DataFile) -> Dataset:
+    table = read_table(file, names=ABALONE_COLUMNS)
     z = table[["rings"]].assign(near_threshold=table["rings"] == THRESHOLD_RINGS)
     return _dataset(table.iloc[:, 1:8], z, (table["rings"] > THRESHOLD_RINGS).rename("old"))
 
@@ -75,10 +53,6 @@ def _wine() -> tuple[pd.DataFrame, pd.Series]:
     table, cultivar = load_wine(return_X_y=True, as_frame=True)
     table.insert(0, "cultivar", cultivar + 1)
     return table, (table["proline"] - table["proline"].median()).rename("high_proline")
-
-
-def _table(file: DataFile, names: Sequence[str]) -> pd.DataFrame:
-    return pd.read_csv(io.BytesIO(read(file)), names=list(names), comment="@")
 
 
 def _dataset(x: pd.DataFrame, z: pd.DataFrame, is_positive: pd.Series) -> Dataset:

@@ -5,7 +5,6 @@ x = (r sin θ, r cos θ), and z = (r, θ) with θ not wrapped to one turn.
 """
 
 import numpy as np
-from scipy import stats
 
 from lupi.datasets.dataset import Dataset
 
@@ -21,8 +20,6 @@ def draw(per_class: int, noise: float, rng: np.random.Generator) -> Dataset:
     return Dataset(x, np.column_stack([radius, angle]), y)
 
 
-def best_accuracy(noise: float) -> float:
-    """Return the accuracy of the best rule on x, which picks the nearest arm at that radius."""
-    turns, half_gap = 2 * np.pi * np.arange(-5, 6), np.pi / CLASSES
-    below = stats.norm(scale=noise).cdf
-    return float(np.sum(below(turns + half_gap) - below(turns - half_gap)))
+def dataset(n: int, rng: np.random.Generator) -> Dataset:
+    rows = draw(-(-n // CLASSES), NOISE, rng)
+    return rows.take(rng.permutation(len(rows.y))[:n])

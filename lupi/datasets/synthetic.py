@@ -4,12 +4,11 @@ Each generator takes the hyperplane w, of length d, and draws `n` rows with labe
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from lupi.arrays import Array
-from lupi.datasets.dataset import Dataset, Split
+from lupi.datasets.dataset import Dataset
 
 DIMENSION, RELEVANT = 50, 3
 
@@ -46,16 +45,10 @@ def per_row_masked(w: Array, n: int, rng: np.random.Generator) -> Dataset:
     return _labelled(x, x * chosen, (x * chosen) @ w)
 
 
-def per_row_released(w: Array, n: int, rng: np.random.Generator) -> Dataset:
-    """Experiment 4 as released: three columns drawn once per call, so training and test differ."""
-    x = rng.standard_normal((n, len(w)))
-    return _split_at_median(x, x[:, rng.choice(len(w), RELEVANT, replace=False)], w)
-
-
 def per_row_sorted(w: Array, n: int, rng: np.random.Generator) -> Dataset:
     """Experiment 4 as in a line that the release comments out: a row's three largest values."""
     x = rng.standard_normal((n, len(w)))
-    return _split_at_median(x, -np.sort(-x)[:, :RELEVANT], w)
+    return split_at_median(x, -np.sort(-x)[:, :RELEVANT], w)
 
 
 EXPERIMENTS: dict[str, Callable[[Array, int, np.random.Generator], Dataset]] = {
@@ -64,37 +57,19 @@ EXPERIMENTS: dict[str, Callable[[Array, int, np.random.Generator], Dataset]] = {
     "relevant-features": relevant_features,
     "per-row-text": per_row_text,
     "per-row-masked": per_row_masked,
-    "per-row-released": per_row_released,
     "per-row-sorted": per_row_sorted,
 }
-WITH_NOISE = {"clean-labels": clean_labels, "clean-features": clean_features}
 
 
-def draw(
-    experiment: str,
-    n_train: int,
-    n_test: int,
-    rng: np.random.Generator,
-    dimension: int = DIMENSION,
-    *,
-    noise: float = 1.0,
-) -> Split:
-    """Draw w ~ N(0, I), then training and test rows that share it.
-
-    `noise` is the standard deviation of the noise in experiments 1 and 2. The others have none.
-    """
-    w = rng.standard_normal(dimension)
-    generate = EXPERIMENTS[experiment]
-    if experiment in WITH_NOISE:
-        generate = partial(WITH_NOISE[experiment], noise=noise)
-    return Split(generate(w, n_train, rng), generate(w, n_test, rng))
+def dataset(n: int, rng: np.random.Generator, experiment: str) -> Dataset:
+    return EXPERIMENTS[experiment](rng.standard_normal(DIMENSION), n, rng)
 
 
 def _labelled(x: Array, z: Array, score: Array) -> Dataset:
     return Dataset(x, z, (score > 0).astype(int))
 
 
-def _split_at_median(x: Array, z: Array, w: Array) -> Dataset:
+def split_at_median(x: Array, z: Array, w: Array) -> Dataset:
     score = z @ w[:RELEVANT]
     return _labelled(x, z, score - np.median(score))
 

@@ -10,24 +10,15 @@ import numpy as np
 import pandas as pd
 
 from lupi.arrays import Array
+from lupi.datasets import registry
 from lupi.datasets.dataset import REGRESSION, Dataset
-from lupi.datasets.files import on_github, read_table
-from lupi.datasets.source import CatalogueEntry
+from lupi.datasets.files import DataFile, read_table
 
+CITY_FILES = {file.name.removesuffix(".csv"): file for file in registry.files(["fivecities"])}
+[TRAFFIC_FILE] = registry.files(["traffic"])
 # So many hours are left out between two windows, which are then less alike.
 GAP = 7
 
-_KARLSSON = "RickardKarl/LearningUsingPrivilegedTimeSeries/e50be0c87358c49209faef9cfc69a1f74c1577c5"
-CITY_FILES = {
-    city: on_github(f"{city}.csv", sha256, f"{_KARLSSON}/data/fivecities", "fivecities")
-    for city, sha256 in {
-        "beijing": "12bc0dc800e02a2c11b79c29a246c3a55d8b9516145cd870b3c33b48521f2523",
-        "chengdu": "bcba1c9e513a2f0fa89101822a5a565a7640a4a221ec62c089173237f5d72a9e",
-        "guangzhou": "72ab8389d9967ec32a6d2206cac9275552f81d849200714081359cb3442dfc72",
-        "shanghai": "49258afcca08ca1a5c76379c31a439cc0179f53371842f14fd6ee6127ebffc14",
-        "shenyang": "3d5a694492b22e4c2405230c1e5dff8d55726a468396b02990302f8312e42046",
-    }.items()
-}
 CITY_COLUMNS = {
     "PM_US Post": "pm25",
     "DEWP": "dew_point",
@@ -42,12 +33,6 @@ CITY_COLUMNS = {
 NO_READING = "-9999"
 CITY_HORIZON = 11
 
-TRAFFIC_FILE = on_github(
-    "Metro_Interstate_Traffic_Volume.csv",
-    "749c90d720360a4215bb15345526073c079ba4cc95e3fa558796d083f85fce9e",
-    "Healthy-AI/glupts/70ac4324d808e76b58fa362378a240be5b0460e6/data/minneapolis_traffic",
-    "traffic",
-)
 TRAFFIC_COLUMNS = {
     "traffic_volume": "volume",
     "temp": "temperature",
@@ -115,7 +100,7 @@ def traffic_windows(hours: pd.DataFrame, horizon: int) -> Array:
     return np.asarray(np.searchsorted(clock, windows))
 
 
-def fivecities() -> Dataset:
+def fivecities(*_: DataFile) -> Dataset:
     """Return the windows of all five cities, in the order of their first hours."""
     tables = [city_hours(city).assign(city=city) for city in CITY_FILES]
     firsts = np.cumsum([0, *map(len, tables[:-1])])
@@ -125,7 +110,7 @@ def fivecities() -> Dataset:
     return _dataset(pd.concat(tables), np.vstack(windows), 1, "pm25", ["season", "city"])
 
 
-def traffic() -> Dataset:
+def traffic(_: DataFile) -> Dataset:
     hours = traffic_hours()
     windows = traffic_windows(hours, TRAFFIC_HORIZON)
     return _dataset(hours, windows, TRAFFIC_STEP, "volume", ["holiday", "weekday", "hour"])
@@ -144,34 +129,3 @@ def _dataset(
     time = pd.Series(hours.index[windows[:, 0]], name="time")
     y = last[f"{target}_{step * len(later)}h"]
     return Dataset(first, pd.concat(between, axis=1), y, time=time, task=REGRESSION)
-
-
-_STILL_TO_COME = "When the forecast is made, those hours are still to come."
-SOURCES = {
-    "fivecities": CatalogueEntry(
-        "PM2.5 in five cities",
-        "Air pollution in five Chinese cities, from 2010 to 2015. x is one hour's PM2.5, weather, "
-        f"season and city, and y is PM2.5 {CITY_HORIZON} hours later. z is PM2.5 and the weather "
-        "in each hour between. The time is that of x, and one city's windows do not overlap.",
-        "X. Liang and others (2016), through the UCI repository and Karlsson et al. CC BY 4.0.",
-        fivecities,
-        tuple(CITY_FILES.values()),
-        why_missing=_STILL_TO_COME,
-        dropped="The other readings of y's own hour are left out. So are precipitation and all "
-        "stations but the US post, as in Karlsson et al.'s code.",
-    ),
-    "traffic": CatalogueEntry(
-        "Interstate traffic",
-        "Westbound traffic between St Paul and Minneapolis, from 2012 to 2018. x is one hour's "
-        f"volume, weather and calendar, and y is the volume {TRAFFIC_HORIZON} hours later. z is "
-        "the volume and the weather after 4 and 8 hours. The time is that of x, and the windows "
-        "do not overlap.",
-        "J. Hogue (2019), from the Minnesota Department of Transportation and OpenWeatherMap, "
-        "through the UCI repository and Jung and Johansson. CC BY 4.0.",
-        traffic,
-        (TRAFFIC_FILE,),
-        why_missing=_STILL_TO_COME,
-        dropped="The weather of y's own hour is left out. So are rows with a reading six standard "
-        "deviations from its mean, as in Jung and Johansson's code.",
-    ),
-}

@@ -13,11 +13,11 @@ from typing import Any, cast
 import pandas as pd
 from tqdm import tqdm
 
-from lupi.datasets.files import fetch, sha256
 from lupi.errors import LupiError
 from lupi.storage import read_json, write_json
 from lupi_book.contents import records_of
 from lupi_book.runs.batches import Batch, compute
+from lupi_book.runs.data import require_data, sha256
 from lupi_book.runs.lock import exclusive_lock
 from lupi_book.runs.results import (
     Result,
@@ -43,8 +43,7 @@ def run_study(
     A finished result with these settings is returned as it is, and work with other settings is
     refused. With `replace`, both are discarded; unfinished work with these settings still resumes.
     """
-    for file in study.files(settings):
-        fetch(file)
+    require_data(study.files(settings))
     partial = folder / f"{study.name}.partial"
     manifest = partial / "settings.json"
     with exclusive_lock(folder, study.name):

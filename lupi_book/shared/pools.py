@@ -7,11 +7,11 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from lupi.datasets import large_tables, registry, synthetic
+from lupi.datasets import large_tables, registry
 from lupi.datasets.dataset import Dataset, Split
 from lupi.datasets.files import DataFile
 from lupi.evaluation.splits import Fold
-from lupi_book.shared import real_tables
+from lupi_book.shared import experiments, real_tables
 from lupi_book.shared.plain_splits import holdout
 
 Task = Literal["clean-labels", "abalone", "breast-cancer", "smoker", "smoker-numbers", "heart"]
@@ -29,7 +29,7 @@ def files(tasks: Iterable[str]) -> list[DataFile]:
 def draw(task: str, rng: np.random.Generator) -> Split:
     """Return rows to train on, in random order, and other rows to test on."""
     if task == "clean-labels":
-        return synthetic.draw(task, POOL_ROWS, TEST_ROWS, rng)
+        return experiments.draw(task, POOL_ROWS, TEST_ROWS, rng)
     rows = whole_table(task)
     test, train = holdout(len(rows.y), min(TEST_ROWS, round(TEST_SHARE * len(rows.y))), rng)
     return Fold(train[:POOL_ROWS], test).of(rows)
@@ -44,7 +44,7 @@ def whole_table(task: str) -> Dataset:
     table = large_tables.table(_table_of(task))
     rows = real_tables.prepare(_table_of(task), table).split.train
     if task == "smoker-numbers":
-        names = list(large_tables.LAYOUTS["smoker"].z.names)
+        names = large_tables.COLUMNS["smoker"].z
         raw = table[names].iloc[real_tables.released_fold("smoker", table).train]
         return replace(rows, Z=raw.assign(sex=raw["sex"] == "Male").to_numpy(float))
     return rows

@@ -12,7 +12,7 @@ from lupi.arrays import Array
 from lupi.datasets import large_tables, registry
 from lupi.datasets.dataset import Dataset, Split
 from lupi.datasets.files import DataFile
-from lupi.datasets.large_tables import LAYOUTS, POSITIVE, ColumnKinds, SmokerRows
+from lupi.datasets.large_tables import COLUMNS, POSITIVE, SmokerRows
 from lupi.evaluation.splits import Fold
 from lupi.seeds import stream
 from lupi_book.runs.study import Cell, cell_name
@@ -25,6 +25,38 @@ NAMES = {task: registry.TITLES.get(task, task) for task in get_args(Task)} | {
     "smoker": "Smoker or Drinker (60,000 rows)",
 }
 TEST_SHARE, SPLIT_SEED = 0.3, 42
+
+
+class ColumnKinds(NamedTuple):
+    """Columns that Provodin's networks encode together: one-hot, or else standardised."""
+
+    names: list[str]
+    one_hot: bool
+
+
+class Layout(NamedTuple):
+    """The networks embed each part of x apart."""
+
+    x: tuple[ColumnKinds, ...]
+    z: ColumnKinds
+    y: str
+
+
+def _layout(task: str, one_hot_x: bool, one_hot_z: bool) -> Layout:
+    x, z, y = COLUMNS[task]
+    return Layout((ColumnKinds(x, one_hot_x),), ColumnKinds(z, one_hot_z), y)
+
+
+LAYOUTS = {
+    "heart": _layout("heart", one_hot_x=True, one_hot_z=True),
+    "neo": _layout("neo", one_hot_x=False, one_hot_z=False),
+    "smoker": _layout("smoker", one_hot_x=False, one_hot_z=True),
+    "repeat-buyers": Layout(
+        (ColumnKinds(["age_range", "gender", "weekday"], True), ColumnKinds(["item_id"], True)),
+        ColumnKinds(["click_tercile", "favourite"], True),
+        "purchase",
+    ),
+}
 
 
 class Prepared(NamedTuple):

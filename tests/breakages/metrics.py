@@ -4,10 +4,9 @@ from typing import Any
 from unittest import mock
 
 from lupi.auditing.fitting import folds, judging
-from lupi.datasets import corrupted
 from lupi.evaluation import evidence, metrics, splits
 from lupi_book.shared.distillation.trainer import accuracy
-from lupi_book.shared.sine import training
+from lupi_book.shared.sine import training, truth
 from lupi_book.shared.svm import tuning
 from tests.breakages.patching import Breakage, function
 
@@ -32,7 +31,7 @@ def _uncorrected(sound: Any, *arguments: Any) -> Any:
 METRICS: dict[str, Breakage] = {
     "lower-the-accuracy": function(accuracy, lowered),
     "lower-the-sine-mse": lowered_column(training.errors, "mse"),
-    "lower-the-conditional-mean": function(corrupted.conditional_mean, lowered),
+    "lower-the-conditional-mean": function(truth.conditional_mean, lowered),
     "lower-the-svm-error": lowered_column(tuning._scores, "error"),
     "lower-the-hinge-loss": lowered_column(tuning._scores, "hinge"),
     "lower-the-audits-auc": function(metrics.auc, lowered),

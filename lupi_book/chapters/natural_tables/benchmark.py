@@ -9,7 +9,6 @@ from joblib import delayed
 from sklearn.base import is_classifier, is_regressor
 
 from lupi.datasets import registry
-from lupi.datasets.files import fetch
 from lupi.errors import InputError, LupiError, look_up
 from lupi.evaluation.arguments import check_count
 from lupi.evaluation.calling import requires_z, takes_unlabelled, takes_z
@@ -18,6 +17,7 @@ from lupi.evaluation.parallel import check_seed_and_jobs, in_parallel
 from lupi_book.chapters.natural_tables import tables as natural
 from lupi_book.chapters.natural_tables.gains import standings
 from lupi_book.chapters.natural_tables.studies.natural_tables import STUDY, fitter_for
+from lupi_book.runs.data import require_data
 from lupi_book.runs.results import read_result
 from lupi_book.runs.study import Cell, Row, grid
 
@@ -67,8 +67,7 @@ def benchmark(
     if labels not in STUDY.settings.labels:
         raise InputError(f"labels must be one of {STUDY.settings.labels}, got {labels!r}.")
     suited = _by_table(estimators, tables, labels)
-    for file in registry.files(suited):
-        fetch(file)
+    require_data(registry.files(suited))
     cells = [
         cell
         for table in suited

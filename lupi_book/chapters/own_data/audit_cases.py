@@ -5,9 +5,9 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.linear_model import LinearRegression
 
-from lupi.datasets import synthetic
 from lupi.datasets.dataset import Dataset
 from lupi.evaluation import placebos
+from lupi_book.shared import experiments
 from lupi_book.shared.pools import whole_table
 
 Case = Literal[
@@ -31,7 +31,7 @@ def draw(
         if case == "unlabelled":
             y = np.where(np.arange(len(y)) < (labelled or FEW_LABELS), y, np.nan)
         return Dataset(x, placebos.shuffled(x, z, rng), y), {}
-    x, z, y = synthetic.draw("clean-labels", labelled or ROWS, 1, rng).train
+    x, z, y = experiments.draw("clean-labels", labelled or ROWS, 1, rng).train
     useless = {
         "noise": placebos.noise,
         "constant": placebos.constant,

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from lupi.datasets import sarcos
+from lupi.datasets import registry, sarcos
 from lupi.datasets.dataset import Dataset, Split
 from lupi.datasets.files import DataFile
 from lupi_book.shared.plain_splits import holdout
+
+TRAINING_FILE, TEST_FILE = registry.files(["sarcos-training", "sarcos"])
+TEST_ROWS = 4_449
 
 
 def official_split(torque: int) -> Split:
@@ -14,14 +17,14 @@ def official_split(torque: int) -> Split:
     The test rows also occur in the training file, so every tenth training row is dropped, as
     Provodin et al. do.
     """
-    training = _arrays(sarcos.TRAINING_FILE, torque)
+    training = _arrays(TRAINING_FILE, torque)
     kept = np.flatnonzero(np.arange(len(training.y)) % 10)
-    return Split(training.take(kept), _arrays(sarcos.TEST_FILE, torque))
+    return Split(training.take(kept), _arrays(TEST_FILE, torque))
 
 
 def split_test_file(torque: int, rng: np.random.Generator) -> Split:
     """Return two disjoint random halves of the test file."""
-    rows = _arrays(sarcos.TEST_FILE, torque)
+    rows = _arrays(TEST_FILE, torque)
     return holdout(len(rows.y), len(rows.y) // 2, rng).of(rows)
 
 

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
 from lupi.arrays import Array
-from lupi.datasets.spiral import best_accuracy
 from lupi.nets import Checkpoint
 from lupi_book.chapters.spiral.arms import LOOKS
+from lupi_book.chapters.spiral.ceiling import best_accuracy
 from lupi_book.chapters.spiral.claims import PUBLISHED, RATE, STEPS
 from lupi_book.runs.scores import Scores
 from lupi_book.site import plots

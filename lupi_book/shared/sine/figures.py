@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from lupi.datasets import corrupted
 from lupi.evaluation.evidence import Interval, interval
 from lupi_book.runs.scores import Scores
 from lupi_book.shared.sharing_arms import SHARING_LOOKS
+from lupi_book.shared.sine import truth
 from lupi_book.shared.sine.training import DRAWN_COLUMNS, DRAWN_X, TEST_X
 from lupi_book.site import plots
 from lupi_book.site.looks import (
@@ -95,9 +95,9 @@ def task_name(task: str) -> str:
 
 def draw_truth(ax: Axes, task: str) -> None:
     """Draw the clean function and the mean of y given x."""
-    clean = corrupted.clean(task, TEST_X)
+    clean = truth.clean(task, TEST_X)
     ax.plot(TEST_X, clean, color="0.8", linewidth=4, label="clean function", zorder=1)
-    ax.plot(TEST_X, corrupted.conditional_mean(task, TEST_X), label="E[y | x]", **FLOOR)
+    ax.plot(TEST_X, truth.conditional_mean(task, TEST_X), label="E[y | x]", **FLOOR)
 
 
 def draw_fits(ax: Axes, rows: pd.DataFrame, arms: Iterable[str]) -> None:
@@ -116,7 +116,7 @@ def draw_errors(ax: Axes, scores: Scores, axis: str, arms: Iterable[str]) -> Non
     for arm in arms:
         errors = {value: scores.mean(arm, **{axis: value}) for value in values}
         plots.curve(ax, SHARING_LOOKS[arm], errors, markersize=3)
-    floor = corrupted.error_floor(scores.table["task"].iloc[0])
+    floor = truth.error_floor(scores.table["task"].iloc[0])
     ax.axhline(floor, label="error of E[y | x]", **FLOOR)
     if axis == "n":
         plots.log_axis(ax, [100, 1000, 10_000], "training rows n")
@@ -137,7 +137,7 @@ def draw_leads(ax: Axes, early: Scores) -> None:
 
 def error_parts(rows: pd.DataFrame, arm: str) -> dict[str, str]:
     """Split an arm's error into the closed form, its distance from E[y | x], and the cross term."""
-    floor = corrupted.error_floor(rows["task"].iloc[0])
+    floor = truth.error_floor(rows["task"].iloc[0])
     error, distance = (Scores(rows, column).of(arm) for column in ("mse", "mse_to_mean"))
     return {
         "Model": SHARING_LOOKS[arm].label,

@@ -22,6 +22,7 @@ from lupi.seeds import stream
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi_book.shared.quality import with_flag_quality
+from lupi_book.shared.sine import truth
 from lupi_book.shared.sine.networks import SharingMethods
 
 Task = Literal["regression", "deterministic", "bernoulli", "uniform", "cosine"]
@@ -158,9 +159,9 @@ def checkpoints(
 
 def errors(task: str, predictions: Array, share: float) -> dict[str, float]:
     """Score predictions at TEST_X against the clean function, and against the mean of y given x."""
-    mean = corrupted.conditional_mean(task, TEST_X, share)
+    mean = truth.conditional_mean(task, TEST_X, share)
     return {
-        "mse": float(np.mean((predictions - corrupted.clean(task, TEST_X)) ** 2)),
+        "mse": float(np.mean((predictions - truth.clean(task, TEST_X)) ** 2)),
         "mse_to_mean": float(np.mean((predictions - mean) ** 2)),
     }
 

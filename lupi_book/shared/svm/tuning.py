@@ -19,6 +19,7 @@ from lupi.svm.problem import PlusProblem, Solution
 from lupi_book.runs.arms import Arms, rows_by_arm
 from lupi_book.runs.study import Cell, Row, cell_name, grid
 from lupi_book.shared.plain_splits import consecutive_folds, holdout
+from lupi_book.shared.scaling import standardised
 from lupi_book.shared.svm.tables import SIZES, load
 
 FOLDS = 5
@@ -69,7 +70,7 @@ def draw(rows: Dataset, n: int, kernel: str, rng: np.random.Generator) -> Split:
     while True:
         split = holdout(len(rows.y), n, rng).of(rows)
         if all(np.ptp(fit.y) for fit, _ in _folds(split.train)):
-            return split.standardised() if kernel == "linear" else split
+            return standardised(split) if kernel == "linear" else split
 
 
 def svm(

@@ -9,13 +9,14 @@ from numpy.testing import assert_array_equal
 
 import lupi
 from lupi.datasets import crowds, files, registry
-from lupi_book.chapters.crowds import split
+from lupi_book.chapters.crowds import gold, split
 from lupi_book.chapters.crowds.figures import SIZES
 from lupi_book.contents import load_study
 from lupi_book.runs.recheck import DisagreementError, require_current
 
 # The share of right labels, and the test rows of the source's file.
 FACTS = {"music": (0.56, 300), "labelme": (0.74, 1188), "sentiment": (0.79, 5789)}
+FILES = {(file.subfolder, file.name): file for file in registry.files(FACTS)}
 REPEATED = {"music": 1, "labelme": 2, "sentiment": 128}
 
 
@@ -35,7 +36,7 @@ def test_a_row_is_one_workers_label_of_one_item(name, needs):
 
 def test_a_songs_labels_are_those_of_its_file(needs):
     needs(registry.files(["music"]))
-    with files.opened(crowds.FILES["music", "music_genre_mturk.csv"]) as stream:
+    with files.opened(FILES["music", "music_genre_mturk.csv"]) as stream:
         source = pd.read_csv(stream)
     data, genres = lupi.datasets.load("music"), np.array(sorted(set(source["class"])))
     ours = data.X.assign(**{"class": genres[data.y]})
@@ -45,7 +46,7 @@ def test_a_songs_labels_are_those_of_its_file(needs):
 
 def test_a_flag_says_whether_the_sentence_has_the_word(needs):
     needs(registry.files(["sentiment"]))
-    texts = files.read(crowds.FILES["sentiment", "Sentiment_text_train.txt"]).decode().splitlines()
+    texts = files.read(FILES["sentiment", "Sentiment_text_train.txt"]).decode().splitlines()
     x = split.load("sentiment").x
     assert_array_equal(x["has_dull"], pd.Series(texts).str.contains(r"\bdull\b"))
     assert x.sum().min() == crowds.MIN_SENTENCES
@@ -60,7 +61,7 @@ def test_compare_takes_a_crowd_by_name(needs):
 
 @pytest.mark.parametrize("crowd", ["labelme", "sentiment"])
 def test_a_record_notices_a_change_in_either_file_of_answers(crowd):
-    study, changed = load_study("crowds"), crowds.FILES[crowd, "answers.txt"]
+    study, changed = load_study("crowds"), FILES[crowd, "answers.txt"]
     now = [replace(f, sha256="0") if f == changed else f for f in study.files(study.settings)]
     with pytest.raises(DisagreementError, match=f"stale: {crowd}/answers.txt changed"):
         require_current(replace(study, files=lambda settings: now), lupi.read_result("crowds"))
@@ -70,7 +71,7 @@ def made_up():
     """An item's one feature is its number."""
     answers = np.random.default_rng(0).integers(-1, 3, (50, 6))
     x = pd.DataFrame({"number": np.arange(50.0)})
-    return crowds.Crowd(x, answers, np.arange(50) % 3, x, np.arange(50) % 3)
+    return gold.Crowd(x, answers, np.arange(50) % 3, x, np.arange(50) % 3)
 
 
 def test_a_held_out_item_takes_all_its_labels_with_it():

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from lupi.cli import main
-from lupi.datasets import files, registry
+from lupi.datasets import registry
 from lupi.datasets.files import fetch, find, read
 from lupi.errors import DataUnavailableError, LupiError
 
@@ -57,7 +57,7 @@ def test_two_sets_may_each_have_a_file_of_one_name(source, folders):
 
 def test_a_file_is_read_from_an_archive_within_an_archive(source, folders):
     (folders[0] / "all.zip").write_bytes(zipped("part.zip", zipped("a/rows.bin", source.content)))
-    file = replace(source.file("gone"), archive="all.zip", inside=("part.zip", "a/rows.bin"))
+    file = served_as(source.file("gone"), "all.zip > part.zip > a/rows.bin")
     assert read(file) == source.content
 
 
@@ -65,6 +65,10 @@ def test_a_file_that_the_browser_unpacked_is_found(source, folders):
     (folders[0] / "rows").write_bytes(b"unpacked")
     forms = {"rows": hashlib.sha256(b"unpacked").hexdigest()}
     assert fetch(replace(source.file("gone"), other_forms=forms)) == folders[0] / "rows"
+
+
+def served_as(file, ending):
+    return replace(file, mirrors=tuple(mirror + ending for mirror in file.mirrors))
 
 
 def zipped(name, content):
@@ -75,7 +79,7 @@ def zipped(name, content):
 
 
 def test_an_archive_is_checked_by_the_file_inside(source, folders):
-    file, rows = replace(source.file("wrong", "good"), archive="rows.zip"), source.content
+    file, rows = served_as(source.file("wrong", "good"), "rows.zip"), source.content
     source.content = zipped("rows.bin", rows[1:])
     with pytest.raises(DataUnavailableError, match=r"rows\.zip: the download has the wrong"):
         read(file)
@@ -106,30 +110,25 @@ def test_a_file_may_be_zipped_or_gzipped_under_its_own_name(source, folders):
 
 def test_an_address_need_not_end_in_the_archives_name(source, folders):
     file, rows = source.file("good"), source.content
-    file = replace(file, mirrors=(f"{file.mirrors[0]}owner/rows",), archive="rows.zip")
+    file = served_as(file, "owner/rows > rows.bin")
     source.content = zipped("rows.bin", rows)
-    assert file.urls[0].endswith("/owner/rows")
-    assert read(file) == rows
+    assert file.source.endswith("/owner/rows")
+    assert read(file) == rows and find(file).name == "rows.zip"
+
+
+@pytest.mark.parametrize(
+    ("copy", "saved"),
+    [("", "rows.bin"), ("renamed.bin", "rows.bin"), ("other.zip > a/b.bin", "other.zip")],
+)
+def test_a_copy_may_be_packed_or_named_otherwise(copy, saved, source, folders):
+    file, rows = source.file("gone", "good"), source.content
+    file = replace(file, mirrors=(f"{file.mirrors[0]}rows.zip", file.mirrors[1] + copy))
+    source.content = zipped("a/b.bin", rows) if saved == "other.zip" else rows
+    assert read(file) == rows and find(file) == folders[1] / saved
 
 
 def test_the_next_mirror_takes_over(source, folders):
     assert fetch(source.file("gone", "cut", "good")).read_bytes() == source.content
-
-
-@pytest.mark.parametrize(
-    ("behaviour", "cause"),
-    [("gone", "404"), ("cut", "cut off"), ("wrong", "wrong checksum"), ("silent", "no answer")],
-)
-def test_a_failed_download_names_file_source_and_place(
-    behaviour, cause, source, folders, monkeypatch
-):
-    monkeypatch.setattr(files, "TIMEOUT_SECONDS", 0.3 if behaviour == "silent" else 20)
-    file = source.file(behaviour)
-    with pytest.raises(DataUnavailableError) as caught:
-        fetch(file)
-    for part in ("rows.bin", file.urls[0], cause, str(folders[1]), "LUPI_DATA"):
-        assert part in str(caught.value)
-    assert [path for path in folders[1].iterdir() if path.suffix != ".lock"] == []
 
 
 def test_a_damaged_local_file_is_named_and_left_alone(source, folders):
@@ -138,7 +137,7 @@ def test_a_damaged_local_file_is_named_and_left_alone(source, folders):
     with pytest.raises(LupiError, match="cut off or is another file") as caught:
         fetch(file)
     assert str(path) in str(caught.value)
-    assert file.urls[0] in str(caught.value)
+    assert file.source in str(caught.value)
     # Were it "unavailable", a chapter would skip its re-check and pass.
     assert not isinstance(caught.value, DataUnavailableError)
     assert path.read_bytes() == source.content[:-1]

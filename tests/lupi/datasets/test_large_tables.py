@@ -20,6 +20,7 @@ from lupi.datasets.files import find
 from lupi.errors import DataUnavailableError, LupiError
 from lupi_book.chapters.real_data.baselines import lookup
 from lupi_book.chapters.real_data.studies import real_data
+from lupi_book.runs.data import require_data
 from lupi_book.shared import real_tables
 
 HEADER = "user_id,item_id,cat_id,seller_id,brand_id,time_stamp,action_type\n"
@@ -186,7 +187,7 @@ def test_asteroids_can_be_kept_apart(needs):
 def test_neo_is_taken_with_its_numbers_spelled_otherwise(needs, request):
     needs([large_tables.NEO])
     rows, expected = large_tables.table("neo"), real_tables.load("neo").split.test
-    path = request.getfixturevalue("folders")[0] / large_tables.NEO.archive
+    path = request.getfixturevalue("folders")[0] / "nasa-nearest-earth-objects.zip"
 
     def save(table):
         with zipfile.ZipFile(path, "w") as archive:
@@ -200,7 +201,7 @@ def test_neo_is_taken_with_its_numbers_spelled_otherwise(needs, request):
 
 
 def patients(n):
-    rng, layout = np.random.default_rng(0), large_tables.LAYOUTS["smoker"]
+    rng, layout = np.random.default_rng(0), large_tables.COLUMNS["smoker"]
     rows = pd.DataFrame({name: rng.integers(1, 5, n) for name in layout.names})
     return rows.assign(sex=rng.choice(["Male", "Female"], n), DRK_YN=rng.choice(["Y", "N"], n))
 
@@ -228,6 +229,9 @@ def test_the_whole_smoker_file_serves_for_the_record_only_if_its_head_is_the_rec
     assert len(large_tables.table("smoker", "all")) == 300
     with pytest.raises(DataUnavailableError, match=r"not those of the record.*smoker_rows=all"):
         large_tables.table("smoker")
+    require_data([large_tables.SMOKER])
+    with pytest.raises(DataUnavailableError, match="not those of the record"):
+        require_data([large_tables.SMOKER, large_tables.SMOKER_HEAD])
     monkeypatch.setattr(large_tables, "HEAD_FINGERPRINT", large_tables.fingerprint(rows[:100]))
     assert len(large_tables.table("smoker")) == 100
 

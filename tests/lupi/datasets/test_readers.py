@@ -8,9 +8,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy.io import savemat
 
-from lupi.datasets import clusters, mnist, poetic, sarcos, synthetic
+from lupi.datasets import mnist, registry
 from lupi.datasets.files import fetch
 from lupi_book.chapters.sarcos import splits
+from lupi_book.chapters.svm_plus import poetic
+from lupi_book.chapters.synthetic import clusters
+from lupi_book.shared import experiments
+from lupi_book.shared.scaling import standardised
+
+MNIST = registry.files(["mnist"])
 
 
 def test_the_reduction_is_pillows():
@@ -22,40 +28,40 @@ def test_the_reduction_is_pillows():
 
 
 def test_mnist_is_whole(needs):
-    needs(mnist.FILES)
-    train, test = mnist.load()
+    needs(MNIST)
+    train, test = mnist.load(*MNIST)
     assert (train.X.shape, train.Z.shape, test.Z.shape) == ((60000, 49), (60000, 784), (10000, 784))
     assert (train.Z.min(), train.Z.max()) == (0, 1)
     assert np.mean(test.y == 0) == 0.098  # the score of the collapsed students in the authors' log
 
 
 def test_unpacked_mnist_files_give_the_same_digits(needs, tmp_path, monkeypatch):
-    needs(mnist.FILES)
-    expected = mnist.load().test
-    for file in mnist.FILES:
+    needs(MNIST)
+    expected = mnist.load(*MNIST).test
+    for file in MNIST:
         content = fetch(file).read_bytes()
         unpacked = gzip.decompress(content) if fetch(file).suffix == ".gz" else content
         (tmp_path / file.name.removesuffix(".gz")).write_bytes(unpacked)
     monkeypatch.setenv("LUPI_DATA", str(tmp_path))
-    for part, expected_part in zip(mnist.load().test, expected, strict=True):
+    for part, expected_part in zip(mnist.load(*MNIST).test, expected, strict=True):
         assert_array_equal(part, expected_part)
 
 
 def test_the_halves_of_sarcos_are_disjoint(needs):
-    needs([sarcos.TEST_FILE])
+    needs([splits.TEST_FILE])
     train, test = splits.split_test_file(3, np.random.default_rng(0))
-    assert len(np.unique(np.vstack([train.X, test.X]), axis=0)) == sarcos.TEST_ROWS
+    assert len(np.unique(np.vstack([train.X, test.X]), axis=0)) == splits.TEST_ROWS
     assert (train.X.shape[1], train.Z.shape[1]) == (21, 6)
 
 
 def test_the_official_split_drops_every_tenth_row(folders, monkeypatch):
     rows = np.arange(30 * 28.0).reshape(30, 28)
     for name, content in [("TRAINING_FILE", rows), ("TEST_FILE", rows[::10])]:
-        file = getattr(sarcos, name)
+        file = getattr(splits, name)
         path = folders[0] / file.name
         savemat(path, {path.stem: content})
         digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        monkeypatch.setattr(sarcos, name, replace(file, sha256=digest, mirrors=()))
+        monkeypatch.setattr(splits, name, replace(file, sha256=digest, mirrors=()))
     train, test = splits.official_split(torque=2)
     assert len(train.y) == 27
     assert not set(train.y) & set(test.y)
@@ -73,7 +79,7 @@ def test_the_official_split_drops_every_tenth_row(folders, monkeypatch):
 def test_generators_have_their_closed_form_ceilings(experiment, ceiling):
     rng = np.random.default_rng(0)
     alpha = rng.normal(size=10)
-    x, _, y = synthetic.EXPERIMENTS[experiment](alpha, 100_000, rng)
+    x, _, y = experiments.EXPERIMENTS[experiment](alpha, 100_000, rng)
     assert np.mean((x @ alpha > 0) == y) == pytest.approx(ceiling(alpha), abs=0.005)
 
 
@@ -81,7 +87,7 @@ def test_z_is_what_each_generator_says():
     alpha = np.arange(1.0, 9)
     drawn = {
         name: generate(alpha, 200, np.random.default_rng(0))
-        for name, generate in synthetic.EXPERIMENTS.items()
+        for name, generate in experiments.EXPERIMENTS.items()
     }
     x, z, y = drawn["relevant-features"]
     assert_array_equal(z, x[:, :3])
@@ -99,8 +105,8 @@ def test_z_is_what_each_generator_says():
 
 
 def test_standardising_learns_from_the_training_rows_only():
-    raw = synthetic.draw("clean-labels", 50, 20, np.random.default_rng(0))
-    scaled = raw.standardised()
+    raw = experiments.draw("clean-labels", 50, 20, np.random.default_rng(0))
+    scaled = standardised(raw)
     assert_allclose(scaled.test.X, (raw.test.X - raw.train.X.mean(0)) / raw.train.X.std(0))
     assert_array_equal(scaled.train.y, raw.train.y)
 

@@ -1,6 +1,11 @@
 """`Dataset`, and the data sets by name."""
 
 import doctest
+import re
+import subprocess
+import sys
+import tomllib
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -10,7 +15,7 @@ from scipy import sparse
 from sklearn.datasets import load_wine
 
 from lupi.cli import main
-from lupi.datasets import Dataset, dataset, load, names, registry
+from lupi.datasets import Dataset, crowds, dataset, load, names, registry, synthetic, time_series
 from tests.paths import CLONE
 
 GENERATORS = [name for name in names() if registry.SOURCES[name].draw]
@@ -83,6 +88,44 @@ def test_a_table_is_whole_and_has_its_columns_names(name, needs):
     assert (data.groups is not None) == (name in GROUPED)
     if column:
         assert column in data.Z and data.y.name not in [*data.X, *data.Z, None]
+
+
+def test_listing_and_comparing_load_no_reader(folders):
+    script = """
+import sys
+import lupi.evaluation.compare
+from lupi.cli import main
+
+lupi.datasets.names()
+main(["data", "--list"])
+print(*sys.modules)
+"""
+    shown = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+    loaded = set(shown.stdout.decode().splitlines()[-1].split())
+    assert not loaded & {"h5py", "rdata", "pooch", "requests", "scipy.io"}
+    ours = {name.split(".")[2] for name in loaded if name.startswith("lupi.datasets.")}
+    assert ours == {"dataset", "files", "registry"}
+
+
+def test_the_catalogue_is_sound_even_where_its_data_is_not_at_hand():
+    text = (CLONE / "lupi" / "datasets" / "catalogue.toml").read_text(encoding="utf-8")
+    for table in tomllib.loads(text).values():
+        shapes = [group["has_shape"] for group in table.get("files", ()) if "has_shape" in group]
+        for function in [table.get("reader") or table["generator"], *shapes]:
+            assert callable(resolve_name(f"lupi.datasets.{function}"))
+    for file in registry.files(names()):
+        assert re.fullmatch("[0-9a-f]{64}", file.sha256) and file.source.startswith("https://")
+        assert all(re.fullmatch(r"https://\S+", download.url) for download in file.downloads)
+
+
+def test_the_descriptions_give_the_codes_numbers():
+    for name, phrase in {
+        "experiment-1": f"{synthetic.DIMENSION} columns",
+        "sentiment": f"in {crowds.MIN_SENTENCES} or more",
+        "fivecities": f"{time_series.CITY_HORIZON} hours later",
+        "traffic": f"{time_series.TRAFFIC_HORIZON} hours later",
+    }.items():
+        assert phrase in registry.SOURCES[name].description
 
 
 def test_the_columns_hold_what_their_names_say():

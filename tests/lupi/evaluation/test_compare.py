@@ -478,7 +478,7 @@ def test_the_page_on_testing_a_method_runs_with_no_data_and_says_what_it_prints(
 ):
     page = (CLONE / "book" / "compare.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("lupi.datasets.files.pooch", None)
+    monkeypatch.setattr("lupi.datasets.downloads.pooch", None)
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     [shown] = re.findall(r"```text\n(.*?)```", page, re.DOTALL)

@@ -33,8 +33,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lupi import DistillationClassifier, DistillationRegressor
-from lupi.datasets.synthetic import draw
 from lupi.methods import distillation
+from lupi_book.shared.experiments import draw
 
 NO_Z = "fit got no `privileged`"
 BOTH = [DistillationClassifier, DistillationRegressor]

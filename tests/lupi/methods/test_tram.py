@@ -23,6 +23,7 @@ from lupi.methods import tram
 from lupi.nets import MLP
 from lupi.nets.sharing import TRAM
 from lupi.seeds import stream
+from lupi_book.shared.sine import truth
 
 SMALL = {"hidden": (8,), "head_width": 6, "epochs": 8, "learning_rate": 0.03, "random_state": 0}
 
@@ -98,10 +99,10 @@ def test_it_equals_the_literal_equations(two_step, data):
 def test_the_heads_find_the_conditional_mean_and_the_clean_function(two_step):
     x, z, y = corrupted.draw("regression", 3000, np.random.default_rng(0))
     model = TRAMRegressor(two_step=two_step, random_state=0).fit(x, y, privileged=z)
-    floor = corrupted.error_floor("regression")
+    floor = truth.error_floor("regression")
     for predictions, target in [
-        (model.predict(x), corrupted.conditional_mean),
-        (model.predict_at(x, 0), corrupted.clean),
+        (model.predict(x), truth.conditional_mean),
+        (model.predict_at(x, 0), truth.clean),
     ]:
         assert np.mean((predictions - target("regression", x[:, 0])) ** 2) < floor / 20
 

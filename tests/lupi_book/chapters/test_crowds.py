@@ -12,11 +12,11 @@ from sklearn.linear_model import LogisticRegression
 
 from lupi import read_result
 from lupi.datasets import registry
-from lupi.datasets.crowds import Crowd
 from lupi.evaluation.evidence import interval
 from lupi.nets import MLP
 from lupi.nets.sharing import TRAM
 from lupi_book.chapters.crowds import blocks, split, worker_model
+from lupi_book.chapters.crowds.gold import Crowd
 from lupi_book.chapters.crowds.studies import crowds
 from lupi_book.chapters.crowds.tower_tram import TowerTRAM
 from lupi_book.chapters.crowds.worker_model import Logistic, PrincipalAxes, WorkerLabels

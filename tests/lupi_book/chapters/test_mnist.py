@@ -34,7 +34,7 @@ def digits(monkeypatch):
         Dataset(rng.random((600, 4)), rng.random((600, 9), np.float32), np.arange(600) % 10)
         for _ in range(2)
     ]
-    monkeypatch.setattr(mnist, "load", lambda: Split(*parts))
+    monkeypatch.setattr(mnist, "load", lambda *files: Split(*parts))
 
 
 @pytest.mark.parametrize("study", ["mnist", "mnist-sweep"])

@@ -46,8 +46,9 @@ class Brittle(Mine):
 
 def test_it_has_every_method_and_every_natural_table():
     assert set(STUDY.settings.methods) == set(METHODS)
-    assert set(natural.TABLES) == set(registry.NATURAL_TABLES)
-    assert all(s.why_missing and s.dropped for s in registry.NATURAL_TABLES.values())
+    by_nature = {name for name, source in registry.SOURCES.items() if source.why_missing}
+    assert by_nature == {*natural.TABLES, "fivecities", "traffic", "music", "labelme", "sentiment"}
+    assert all(registry.SOURCES[name].dropped for name in by_nature)
 
 
 @pytest.mark.parametrize("table", natural.TABLES)

@@ -1,6 +1,6 @@
 """The settings of the studies of SVM+ do what they say."""
 
-from lupi.datasets import poetic
+from lupi_book.chapters.svm_plus import poetic
 from lupi_book.site.chapter import own_runs
 from lupi_book.site.own_run import SideBySide
 from tests.breakages.detectors import Recheck

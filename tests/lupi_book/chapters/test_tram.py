@@ -8,7 +8,7 @@ from lupi import read_result
 from lupi.datasets import corrupted
 from lupi.errors import LupiError
 from lupi_book.contents import load_study
-from lupi_book.shared.sine import training
+from lupi_book.shared.sine import training, truth
 from lupi_book.site.chapter import own_runs
 from lupi_book.site.own_run import SideBySide
 from tests.breakages.detectors import Recheck
@@ -37,7 +37,7 @@ def run(name, **changes):
 def test_the_share_and_the_noise_are_those_of_the_rows():
     x, z, y = sample(corrupted_share=0.6, noise=0.4)
     assert z.mean() == pytest.approx(0.6, abs=0.01)
-    residuals = y - corrupted.clean("regression", x[:, 0])
+    residuals = y - truth.clean("regression", x[:, 0])
     assert residuals[z[:, 0] == 0].std() == pytest.approx(0.4, abs=0.01)
 
 
@@ -57,7 +57,7 @@ def test_the_closed_forms_follow_the_share(task):
     mean = np.bincount(bins, y) / np.bincount(bins)
     errors = training.errors(task, np.repeat(mean, len(training.TEST_X) // 50), 0.6)
     assert errors["mse_to_mean"] < 0.001
-    assert errors["mse"] == pytest.approx(corrupted.error_floor(task, 0.6), rel=0.03)
+    assert errors["mse"] == pytest.approx(truth.error_floor(task, 0.6), rel=0.03)
 
 
 @pytest.mark.parametrize("name", RUNS)

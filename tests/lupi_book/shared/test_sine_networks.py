@@ -13,6 +13,7 @@ from lupi.methods.marginalisation import marginalise
 from lupi.nets import MLP, squared_error, train
 from lupi.nets.sharing import TRAM
 from lupi.seeds import stream
+from lupi_book.shared.sine import truth
 from lupi_book.shared.sine.networks import SharingMethods, ridge
 
 ARMS = SharingMethods(width=5)
@@ -125,6 +126,6 @@ def test_the_closed_forms_agree_with_simulation(task):
     bins, centres = (50 * x[:, 0]).astype(int), (np.arange(50) + 0.5) / 50
     mean = np.bincount(bins, y) / np.bincount(bins)
     clean = np.bincount(bins, y * (1 - z[:, 0])) / np.bincount(bins, 1 - z[:, 0])
-    assert_allclose(mean, corrupted.conditional_mean(task, centres), atol=0.015)
-    assert_allclose(clean, corrupted.clean(task, centres), atol=0.015)
-    assert np.mean((mean - clean) ** 2) == pytest.approx(corrupted.error_floor(task), rel=0.02)
+    assert_allclose(mean, truth.conditional_mean(task, centres), atol=0.015)
+    assert_allclose(clean, truth.clean(task, centres), atol=0.015)
+    assert np.mean((mean - clean) ** 2) == pytest.approx(truth.error_floor(task), rel=0.02)

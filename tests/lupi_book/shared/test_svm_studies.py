@@ -18,6 +18,7 @@ from lupi.errors import LupiError
 from lupi.methods.knowledge_transfer import RIDGE_PENALTIES, TunedKernelRidge
 from lupi.nets import GradientDescent, train
 from lupi.seeds import stream
+from lupi_book.chapters.spiral.ceiling import best_accuracy
 from lupi_book.chapters.spiral.studies.spiral import student_recipe, weighted_run
 from lupi_book.chapters.weighted_svm.studies.weighted_svm import flag_weighted, margin_transfer
 from lupi_book.runs.study import grid
@@ -101,9 +102,7 @@ def test_the_best_rule_on_the_spiral_scores_its_closed_form():
     x, z, y = spiral.draw(50_000, 0.9, np.random.default_rng(0))
     assert_allclose(np.hypot(*x.T), z[:, 0])
     turns = np.arctan2(*x.T) / (2 * np.pi) - np.hypot(*x.T)
-    assert np.mean(np.round(3 * turns) % 3 == y) == pytest.approx(
-        spiral.best_accuracy(0.9), abs=0.004
-    )
+    assert np.mean(np.round(3 * turns) % 3 == y) == pytest.approx(best_accuracy(0.9), abs=0.004)
 
 
 def test_the_weighted_network_follows_the_literal_gradient():

@@ -10,9 +10,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from lupi import read_result
-from lupi.datasets import sarcos
 from lupi.errors import LupiError
 from lupi_book.chapters.own_data import decision_figures
+from lupi_book.chapters.sarcos import splits as sarcos
 from lupi_book.contents import SOURCES, load_study, scripts
 from lupi_book.site import build as build_module
 from lupi_book.site import chapter as chapter_module

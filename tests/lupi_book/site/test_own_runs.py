@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 from lupi import read_result
-from lupi.datasets import sarcos
 from lupi.errors import LupiError
+from lupi_book.chapters.sarcos import splits as sarcos
 from lupi_book.contents import STUDIES, load_study, scripts
 from lupi_book.runs.recheck import Agreement
 from lupi_book.site import chapter as chapter_module

@@ -22,6 +22,7 @@ from lupi_book.chapters.knowledge_transfer.arms import KNOWLEDGE_TRANSFER
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid
 from lupi_book.shared.quality import with_quality
+from lupi_book.shared.scaling import standardised
 from lupi_book.shared.svm import tables as svm_tables
 from lupi_book.shared.svm.arms import SVM
 from lupi_book.shared.svm.tuning import (
@@ -74,7 +75,7 @@ def with_frames(rows: Dataset, kernel: str, settings: Sequence[Setting]) -> list
 
 def _arms(settings: TransferSettings, rows: Dataset, cell: Cell) -> Iterator[Row]:
     rows = with_quality(rows, settings.z_quality, cell)
-    split = draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data")).standardised()
+    split = standardised(draw(rows, cell["n"], "rbf", stream(cell_name(cell), "data")))
     methods: dict[str, tuple[Method, str]] = {
         SVM: (svm, "rbf"),
         "linear SVM": (svm, "linear"),

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from lupi.arrays import Array
-from lupi.datasets import mnist
+from lupi.datasets import mnist, registry
 from lupi.datasets.dataset import Split
 from lupi.nets import MLP, Recipe, RMSprop, cross_entropy
 from lupi.seeds import stream
@@ -24,12 +24,14 @@ from lupi_book.shared.distillation.trainer import (
 )
 from lupi_book.shared.quality import with_quality
 
+FILES, TRAINING_ROWS = registry.files(["mnist"]), 60_000
+
 
 class MnistTraining(Settings):
     """What the two MNIST studies share."""
 
     # Enough rows for every digit to appear in each of the baseline's folds.
-    sizes: ListOf[Annotated[int, Field(ge=150, le=mnist.TRAINING_ROWS)]] = (300, 500)
+    sizes: ListOf[Annotated[int, Field(ge=150, le=TRAINING_ROWS)]] = (300, 500)
     seeds: PositiveInt = 100
     hidden: PositiveInt = 20
     batch_size: PositiveInt = 32
@@ -52,7 +54,7 @@ def cells(settings: MnistTraining) -> list[Cell]:
 
 def trainer_for(settings: MnistTraining, batch: Sequence[Cell], device: str) -> DistillationTrainer:
     """Draw each cell's training digits; all cells share the whole test set."""
-    pool, test = mnist.load()
+    pool, test = mnist.load(*FILES)
     # A teacher is tested on z of the quality that it learnt from.
     test = with_quality(test, settings.z_quality, {"rows": "test"})
     splits = []
@@ -115,6 +117,6 @@ STUDY: Study[MnistSettings] = Study(
             columns=(*EARLY_COLUMNS, "soft_labels_nan"),
         )
     ],
-    files=lambda settings: mnist.FILES,
+    files=lambda settings: FILES,
     on_device=True,
 )

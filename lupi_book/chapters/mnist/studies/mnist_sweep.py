@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from pydantic import PositiveFloat, PositiveInt
 
-from lupi.datasets.mnist import FILES
 from lupi_book.chapters.mnist.studies import mnist
 from lupi_book.runs.settings import Fraction, ListOf
 from lupi_book.runs.study import Cell, Row, Study
@@ -53,6 +52,6 @@ STUDY: Study[SweepSettings] = Study(
             columns=EARLY_COLUMNS,
         )
     ],
-    files=lambda settings: FILES,
+    files=lambda settings: mnist.FILES,
     on_device=True,
 )

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from lupi.arrays import Array
-from lupi.datasets import sarcos
 from lupi.datasets.dataset import Split
 from lupi.datasets.files import DataFile
 from lupi.nets import MLP, Recipe, RMSprop, squared_error
@@ -26,13 +25,14 @@ from lupi_book.shared.distillation.trainer import (
     student_grid,
 )
 from lupi_book.shared.quality import with_quality
+from lupi_book.shared.scaling import standardised
 
 
 class SarcosSettings(Settings):
     split: Literal["test-file", "official"] = "test-file"
     torques: ListOf[Annotated[int, Field(ge=1, le=7)]] = (1, 2, 3, 4, 5, 6, 7)
     seeds: PositiveInt = 10
-    training_rows: Annotated[int, Field(ge=10, le=sarcos.TEST_ROWS // 2)] = 300
+    training_rows: Annotated[int, Field(ge=10, le=sarcos_splits.TEST_ROWS // 2)] = 300
     hidden: PositiveInt = 20
     batch_size: PositiveInt = 128
     rate: PositiveFloat = 0.001
@@ -70,7 +70,7 @@ def _draw(settings: SarcosSettings, cell: Cell) -> Split:
         whole = sarcos_splits.official_split(cell["torque"])
     else:
         whole = sarcos_splits.split_test_file(cell["torque"], rng)
-    pool, test = whole.standardised(target=True)
+    pool, test = standardised(whole, target=True)
     fit = pool.take(rng.choice(len(pool.y), settings.training_rows, replace=False))
     # A teacher is tested on z of the quality that it learnt from.
     return Split(
@@ -108,7 +108,8 @@ def run(settings: SarcosSettings, batch: Sequence[Cell], device: str) -> list[Ro
 
 
 def _files(settings: SarcosSettings) -> list[DataFile]:
-    return [sarcos.TEST_FILE, *([sarcos.TRAINING_FILE] if settings.split == "official" else [])]
+    training = [sarcos_splits.TRAINING_FILE] if settings.split == "official" else []
+    return [sarcos_splits.TEST_FILE, *training]
 
 
 STUDY = Study(

@@ -7,9 +7,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from lupi.datasets import poetic
 from lupi.datasets.dataset import Split
 from lupi.seeds import stream
+from lupi_book.chapters.svm_plus import poetic
 from lupi_book.chapters.svm_plus.arms import DIGITS
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid

@@ -8,9 +8,9 @@ from typing import Annotated, get_args
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from lupi.datasets import clusters
 from lupi.datasets.dataset import Split
 from lupi.seeds import stream
+from lupi_book.chapters.synthetic import clusters
 from lupi_book.chapters.synthetic.studies.synthetic import Size
 from lupi_book.chapters.synthetic.studies.synthetic_original import original_recipe
 from lupi_book.runs.settings import Fraction, ListOf, Settings
@@ -24,6 +24,7 @@ from lupi_book.shared.distillation.trainer import (
     student_grid,
 )
 from lupi_book.shared.quality import with_flag_quality, with_quality
+from lupi_book.shared.scaling import standardised
 
 
 class CausalSettings(Settings):
@@ -47,7 +48,7 @@ def split_for(settings: CausalSettings, cell: Cell) -> Split:
     shape = settings.size, settings.test_rows, settings.dimension
     split = clusters.draw(cell["direction"], cell["role"], *shape, stream(cell_name(cell), "data"))
     degrade = with_quality if cell["role"] == "score" else with_flag_quality
-    return Split(*(degrade(rows, settings.z_quality, cell) for rows in split)).standardised()
+    return standardised(Split(*(degrade(rows, settings.z_quality, cell) for rows in split)))
 
 
 def run(settings: CausalSettings, batch: Sequence[Cell], device: str) -> list[Row]:

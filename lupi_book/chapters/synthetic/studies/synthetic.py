@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationInfo, field_validator
 
 from lupi.datasets.dataset import Split
-from lupi.datasets.synthetic import RELEVANT, WITH_NOISE, draw
+from lupi.datasets.synthetic import RELEVANT
 from lupi.nets import MLP, Recipe, RMSprop, softmax_squared_error
 from lupi.seeds import stream
 from lupi_book.runs.settings import Fraction, ListOf, Settings
@@ -19,7 +19,9 @@ from lupi_book.shared.distillation.trainer import (
     classification,
     student_grid,
 )
+from lupi_book.shared.experiments import WITH_NOISE, draw
 from lupi_book.shared.quality import with_quality
+from lupi_book.shared.scaling import standardised
 
 Experiment = Literal[
     "clean-labels",
@@ -71,7 +73,7 @@ def split_for(settings: SyntheticSettings, cell: Cell) -> Split:
     """Draw a cell's rows. A teacher is tested on z of the quality that it was trained on."""
     shape = cell["experiment"], cell["n"], settings.test_rows
     split = draw(*shape, stream(cell_name(cell), "data"), settings.dimension, noise=settings.noise)
-    return Split(*(with_quality(rows, settings.z_quality, cell) for rows in split)).standardised()
+    return standardised(Split(*(with_quality(rows, settings.z_quality, cell) for rows in split)))
 
 
 def trainer_for(
