@@ -88,6 +88,12 @@ def needs():
 
 
 @pytest.fixture
+def no_data_check(monkeypatch):
+    """A chapter in full mode downloads its data at once, which a test of anything else must not."""
+    monkeypatch.setattr("lupi_book.site.chapter.require_data", lambda files: None)
+
+
+@pytest.fixture
 def few_trees(monkeypatch):
     """Every audit makes a decision. Where that is not what is tested, it need not be a good one."""
     monkeypatch.setattr(learners, "TREES", 4)

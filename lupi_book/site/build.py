@@ -8,9 +8,9 @@ import jupytext
 import yaml
 from joblib import Parallel, cpu_count, delayed
 
-from lupi.datasets.files import fetch
 from lupi_book.contents import SOURCES, STUDIES, load_study, scripts
 from lupi_book.runs.batches import check_device
+from lupi_book.runs.data import require_data
 from lupi_book.runs.results import USER_RESULTS
 from lupi_book.runs.runner import run_study
 from lupi_book.site import colab
@@ -66,9 +66,7 @@ def _start_full_run(device: str, jobs: int) -> None:
     """Get all data now, not hours later. With several jobs, compute all the studies too."""
     print(f"The studies took us {full_cost(STUDIES)} on one core. A stopped run resumes.")
     studies = list(map(load_study, STUDIES))
-    for study in studies:
-        for file in study.files(study.settings):
-            fetch(file)
+    require_data(file for study in studies for file in study.files(study.settings))
     # A study's batches spread evenly over the processes, which the chapters would not.
     for study in studies if jobs > 1 else ():
         run_study(study, study.settings, USER_RESULTS, device=device, jobs=jobs)

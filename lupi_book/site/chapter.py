@@ -20,6 +20,7 @@ from lupi.errors import DataUnavailableError, LupiError, look_up
 from lupi_book.claims.scoreboard import scoreboard
 from lupi_book.contents import CHAPTERS, declared, load_study
 from lupi_book.runs.batches import check_device
+from lupi_book.runs.data import require_data
 from lupi_book.runs.recheck import recheck
 from lupi_book.runs.results import USER_RESULTS, read_result, result_paths
 from lupi_book.runs.runner import run_study
@@ -72,6 +73,7 @@ class Chapter:
         self.yours: dict[str, pd.DataFrame] = {}
         if mode == "full":
             _note(f"**What this costs.** {self._cost()} A run that is cut off resumes.")
+            self._check_data()
 
     @property
     def folder(self) -> Path | None:
@@ -116,6 +118,16 @@ class Chapter:
         if self.mode != "full":
             settings = settings.override(self._runs[study].small)
         return settings.override(self._overrides.get(study, {}))
+
+    def _check_data(self) -> None:
+        """Get every study's data now, and not after the earlier studies have trained."""
+        needed = [load_study(study).files(self.own_settings(study)) for study in self._runs]
+        try:
+            require_data(file for files in needed for file in files)
+        except DataUnavailableError as error:
+            if self.folder:  # the text needs every table
+                raise
+            _note(f"**Some of your runs will be skipped**, {_lack(error)}")
 
     def _cost(self) -> str:
         on_device = any(load_study(study).on_device for study in self._runs)
@@ -226,7 +238,8 @@ def _listed(changes: list[str]) -> str:
 
 
 def _lack(error: DataUnavailableError) -> str:
-    return f"because {plain(error.reason)}. `lupi data` says where to put the file."
+    reason = error.reason.replace("\n- ", " ", 1).replace("\n- ", "; ")  # a note is one paragraph
+    return f"because {plain(reason)}. `lupi data` says where to put the file."
 
 
 def _note(text: str, study: str | None = None, status: str | None = None) -> None:

@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from lupi import read_result
-from lupi.errors import LupiError
+from lupi.errors import DataUnavailableError, LupiError
 from lupi_book.chapters.own_data import decision_figures
 from lupi_book.chapters.sarcos import splits as sarcos
 from lupi_book.contents import SOURCES, load_study, scripts
@@ -128,7 +128,40 @@ def test_a_full_build_misses_a_file_before_it_computes(source, folders, checkout
     assert not Path("lupi-results").exists()
 
 
-def test_full_mode_says_what_it_costs_before_it_starts(notes):
+@pytest.fixture
+def late_files(source, folders, tmp_path, monkeypatch):
+    """The first study needs no data. Its last needs two files, or three with 3 seeds."""
+    lost = [replace(source.file("gone"), name=f"lost-{number}.bin") for number in range(3)]
+
+    def study(name):
+        def files(settings):
+            return lost[: 2 + (settings.seeds == 3)] if name == "svm-plus-digits" else []
+
+        return replace(load_study(name), files=files, run=None)
+
+    monkeypatch.setattr(chapter_module, "load_study", study)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_full_chapter_names_every_missing_file_before_it_trains(late_files, notes):
+    with pytest.raises(DataUnavailableError, match=r"2 data files.*\n- lost-0.*404.*\n- lost-1"):
+        Chapter("svm_plus", "full", "cpu")
+
+
+def test_a_changed_full_run_says_at_once_what_it_will_skip(late_files, notes):
+    Chapter("svm_plus", "full", "cpu", {"svm-plus-digits": {"seeds": 3}})
+    _, (note, _) = notes
+    assert "will be skipped" in note and "\n" not in note
+    assert all(f"lost-{number}.bin" in MarkdownIt().render(note) for number in range(3))
+
+
+@pytest.mark.parametrize("mode", ["check", "quick"])
+def test_the_other_modes_ask_for_no_data_at_the_start(mode, late_files, source, notes):
+    Chapter("svm_plus", mode, "cpu")
+    assert source.requests == notes == []
+
+
+def test_full_mode_says_what_it_costs_before_it_starts(notes, no_data_check):
     Chapter("svm_plus", "full", "cpu")
     studies = ("svm-plus", "svm-plus-grid", "svm-plus-digits")
     minutes = sum(read_result(name).provenance["compute_seconds"] for name in studies) / 60

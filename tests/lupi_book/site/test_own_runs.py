@@ -25,6 +25,7 @@ from lupi_book.site.looks import (
 )
 from lupi_book.site.own_run import Axis, OwnRun, SideBySide
 
+pytestmark = pytest.mark.usefixtures("no_data_check")
 each_chapter = pytest.mark.parametrize("script", scripts(), ids=lambda script: script.stem)
 TINY = {"seeds": 2, "sizes": 45, "costs": 1, "tasks": "wine"}
 STUDY = "knowledge-transfer"
