@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 from lupi import read_result
-from lupi.datasets import sarcos
 from lupi.errors import LupiError
+from lupi_book.chapters.sarcos import splits as sarcos
 from lupi_book.contents import STUDIES, load_study, scripts
 from lupi_book.runs.recheck import Agreement
 from lupi_book.site import chapter as chapter_module
@@ -22,6 +22,7 @@ from lupi_book.site.chapter import Chapter, own_runs
 from lupi_book.site.looks import COMMON, only
 from lupi_book.site.own_run import Axis, OwnRun, SideBySide
 
+pytestmark = pytest.mark.usefixtures("no_data_check")
 each_chapter = pytest.mark.parametrize("script", scripts(), ids=lambda script: script.stem)
 TINY = {"seeds": 2, "sizes": 45, "costs": 1, "tasks": "wine"}
 STUDY = "knowledge-transfer"
