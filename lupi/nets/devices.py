@@ -1,24 +1,37 @@
 """The choice of device, and the way to it."""
 
+import warnings
+from functools import cache
+
 import torch
 from torch import Tensor
+from torch.cuda import DeferredCudaCallError
 
 from lupi.arrays import Array
 from lupi.errors import InputError
 
 
 def resolve_device(name: str) -> torch.device:
-    """Return the device called `name`; "auto" is CUDA where there is one, else the CPU."""
+    """Return the device called `name`; "auto" is CUDA where it works, else the CPU."""
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+        return _automatic()
     try:
         device = torch.device(name)
-        torch.zeros(1, device=device).item()
+        (torch.ones(1, device=device) + 1).item()  # a sum needs a kernel, which zeros may not
     # torch asserts when it was built without CUDA, and fails to import other missing back ends.
-    except (RuntimeError, AssertionError, ImportError) as error:
+    except (RuntimeError, AssertionError, ImportError, DeferredCudaCallError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"Device {name!r} cannot be used here ({reason}). Try 'cpu'.") from error
     return device
+
+
+@cache  # one choice and one warning in a process
+def _automatic() -> torch.device:
+    try:
+        return resolve_device("cuda" if torch.cuda.is_available() else "cpu")
+    except InputError as error:
+        warnings.warn(f"Using the CPU, since the GPU fails: {error.__cause__}", stacklevel=1)
+        return torch.device("cpu")
 
 
 def placed(rows: Array, device: str) -> Tensor:
