@@ -1,4 +1,4 @@
-"""Loops that numba compiles on first use, and keeps on disk.
+"""Loops that numba compiles on first use, and keeps on disk where it can write.
 
 It renews a function when that function's own file changes. After a change here, delete the `.nbi`
 files under `__pycache__`.
@@ -16,8 +16,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def compiled(function: F) -> F:
     """Sums may be reordered, so that they vectorise. NaN and infinity behave as in NumPy."""
-    options = {"cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(F, njit(**options)(function))
+    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    try:
+        return cast(F, njit(cache=True, **options)(function))
+    except RuntimeError:  # numba found no folder to write to, so each process compiles anew
+        return cast(F, njit(**options)(function))
 
 
 @compiled
