@@ -1,5 +1,6 @@
 """One style for all figures, and the marks that an arm is drawn with."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import matplotlib as mpl
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends import BackendFilter, backend_registry
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
@@ -20,7 +22,16 @@ PUBLISHED: dict[str, Any] = {"marker": "D", "markersize": 6.5, "fillstyle": "non
 
 
 def use_style() -> None:
+    _show_figures_in_a_notebook()  # first, since a change of backend may change the style
     style.use(Path(__file__).with_name("lupi.mplstyle"))
+
+
+def _show_figures_in_a_notebook() -> None:
+    """Leave a backend that only writes files, as under MPLBACKEND=Agg: it would show nothing."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    for_files = backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE)
+    if shell and hasattr(shell, "kernel") and mpl.get_backend().lower() in for_files:
+        shell.run_line_magic("matplotlib", "inline")
 
 
 def curve(ax: Axes, arm: Look, points: Mapping[Any, Interval], **overrides: Any) -> None:
