@@ -20,16 +20,22 @@ jobs:
       LUPI_CACHE: ~/.cache/lupi
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: ~/.cache/lupi
-          key: data-${{ hashFiles('lupi/datasets/*.py') }}
+          key: data-${{ hashFiles('lupi/datasets/*.py', 'lupi/datasets/*.toml') }}
           restore-keys: data-
+      # PyPI's wheel brings gigabytes of CUDA. This one meets the pin, so make keeps it.
+      - name: Install PyTorch's CPU wheel
+        if: runner.os == 'Linux'
+        run: |
+          python3 -m venv .venv
+          .venv/bin/pip install --no-deps --index-url https://download.pytorch.org/whl/cpu "$(grep '^torch==' requirements.txt)"
       - if: runner.os == 'Windows'
         run: choco install make
       - if: runner.os == 'macOS'
