@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: book test benchmarks check-breakages check-install
+.PHONY: book test benchmarks check-breakages check-gpu check-install
 
 book: .venv/installed
 	$(BIN)/lupi book
@@ -38,6 +38,10 @@ benchmarks: .venv/installed
 check-breakages: export OMP_NUM_THREADS ?= 1
 check-breakages: .venv/installed
 	$(BIN)/python -m tests.breakages
+
+check-gpu: export OMP_NUM_THREADS ?= 1
+check-gpu: .venv/installed
+	$(BIN)/python -m tests.gpu_check
 
 check-install: .venv/installed
 	$(BIN)/python tests/installation.py

@@ -26,7 +26,7 @@ from lupi.nets import (
 from lupi.nets.optimizers import GradientDescent
 from lupi.nets.sharing import TRAM, BothHeads, HeteroscedasticDropout, PenalisedVariance
 from lupi_book.chapters.real_data.residual import Residual, ResidualTRAM
-from lupi_book.contents import load_study
+from lupi_book.contents import STUDIES, load_study
 from lupi_book.runs import batches
 from lupi_book.runs.recheck import recheck
 
@@ -159,9 +159,7 @@ def test_a_gpu_repeats_the_cpu(recipe):
 
 
 @needs_cuda
-@pytest.mark.parametrize(
-    "name", ["synthetic", "mnist", "sarcos", "tram", "click-bots", "real-data", "spiral"]
-)
+@pytest.mark.parametrize("name", [name for name in STUDIES if load_study(name).on_device])
 def test_a_gpu_repeats_the_record(name, needs):
     study = load_study(name)
     needs(study.files(study.settings))
