@@ -9,7 +9,7 @@ import matplotlib as mpl
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends import BackendFilter, backend_registry
+from matplotlib.backends.registry import BackendFilter, backend_registry
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
@@ -29,7 +29,7 @@ def use_style() -> None:
 def _show_figures_in_a_notebook() -> None:
     """Leave a backend that only writes files, as under MPLBACKEND=Agg: it would show nothing."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    for_files = backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE)
+    for_files = backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE)  # type: ignore[no-untyped-call]
     if shell and hasattr(shell, "kernel") and mpl.get_backend().lower() in for_files:
         shell.run_line_magic("matplotlib", "inline")
 
