@@ -20,7 +20,7 @@ from torch import nn
 from lupi import TRAMClassifier, TRAMRegressor
 from lupi.datasets import corrupted
 from lupi.methods import tram
-from lupi.nets import MLP
+from lupi.nets import MLP, resolve_device
 from lupi.nets.sharing import TRAM
 from lupi.seeds import stream
 
@@ -204,7 +204,7 @@ def test_bad_input_is_named(spoil, message, data):
         TRAMRegressor(**SMALL).fit(X, y, privileged=Z)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+@pytest.mark.skipif(resolve_device("auto").type != "cuda", reason="needs CUDA")
 def test_a_gpu_gives_the_cpus_model(data):
     X, Z, y = data
     cpu, gpu = (TRAMRegressor(**SMALL, device=d).fit(X, y, privileged=Z) for d in ("cpu", "cuda"))
