@@ -84,7 +84,7 @@ class TRAMClassifier(NetworkClassifier, BaseTRAM):
     random_state : int, RandomState or None, default None
         Draws the initial weights and the order of the rows.
     device : str, default "auto"
-        Where to train: "auto" is CUDA if there is one, else the CPU. Prediction is on the CPU.
+        Where to train: "auto" is CUDA if it works, else the CPU. Prediction is on the CPU.
 
     Attributes
     ----------

@@ -52,5 +52,7 @@ def by_block(table: pd.DataFrame) -> Scores:
     """Read a table with one row for each arm and seed. A seed's blocks average to its accuracy."""
     shares = table[list(COLUMNS)].div(table["test_rows"] / BLOCKS, axis=0)
     runs = table.drop(columns=["accuracy", *COLUMNS])
-    long = runs.join(shares).melt(list(runs), var_name="block", value_name="accuracy")
+    long = pd.concat([runs, shares], axis=1).melt(
+        list(runs), var_name="block", value_name="accuracy"
+    )
     return Scores(long, "accuracy", "block", crossed_interval)

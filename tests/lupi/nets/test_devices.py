@@ -24,12 +24,12 @@ from lupi.nets import (
 )
 from lupi.nets.sharing import TRAM, BothHeads, HeteroscedasticDropout, PenalisedVariance
 from lupi_book.chapters.real_data.residual import Residual, ResidualTRAM
-from lupi_book.contents import load_study
+from lupi_book.contents import STUDIES, load_study
 from lupi_book.runs import batches
 from lupi_book.runs.recheck import recheck
 from lupi_book.shared.optimizers import GradientDescent, MatrixDecayAdam, RMSprop
 
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+needs_cuda = pytest.mark.skipif(resolve_device("auto").type != "cuda", reason="needs CUDA")
 
 BASE, BOTH = MLP((6,)), BothHeads(cross_entropy)
 RECIPES = {
@@ -66,10 +66,6 @@ def train_watched(recipe, device, at_step):
 def test_a_device_that_is_not_there_is_named(name):
     with pytest.raises(LupiError, match=f"Device '{name}' cannot be used"):
         resolve_device(name)
-
-
-def test_auto_is_cuda_where_there_is_one():
-    assert resolve_device("auto").type == ("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @each_recipe
@@ -160,9 +156,7 @@ def test_a_gpu_repeats_the_cpu(recipe):
 
 
 @needs_cuda
-@pytest.mark.parametrize(
-    "name", ["synthetic", "mnist", "sarcos", "tram", "click-bots", "real-data", "spiral"]
-)
+@pytest.mark.parametrize("name", [name for name in STUDIES if load_study(name).on_device])
 def test_a_gpu_repeats_the_record(name, needs):
     study = load_study(name)
     needs(study.files(study.settings))
