@@ -21,7 +21,7 @@ POSITIVE = (1, True, "Y")
 HEAD_FINGERPRINT = "3e7c17226e48bd86280c9b69aa868fb3c9d07de312901a337cdd7e53d90689b8"
 
 
-class Columns(NamedTuple):
+class ColumnNames(NamedTuple):
     x: list[str]
     z: list[str]
     y: str
@@ -33,22 +33,22 @@ class Columns(NamedTuple):
 
 _BLOOD = ("gamma_GTP", "HDL_chole", "SGOT_ALT", "SGOT_AST", "triglyceride", "LDL_chole")
 COLUMNS = {
-    "heart": Columns(
+    "heart": ColumnNames(
         ["HighBP", "HighChol", "Smoker", "Stroke", "Diabetes", "GenHlth"],
         ["PhysHlth", "DiffWalk", "Age", "Income"],
         "HeartDiseaseorAttack",
     ),
-    "neo": Columns(
+    "neo": ColumnNames(
         ["est_diameter_max", "relative_velocity"],
         ["miss_distance", "absolute_magnitude"],
         "hazardous",
     ),
-    "smoker": Columns(
+    "smoker": ColumnNames(
         [*_BLOOD, "hemoglobin", "DBP", "waistline", "BLDS"],
         ["age", "sex", "weight", "SMK_stat_type_cd", "height"],
         "DRK_YN",
     ),
-    "repeat-buyers": Columns(
+    "repeat-buyers": ColumnNames(
         ["age_range", "gender", "weekday", "item_id"], ["clicks", "favourite"], "purchase"
     ),
 }

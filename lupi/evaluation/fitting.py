@@ -3,7 +3,7 @@
 import math
 import sys
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
@@ -52,6 +52,8 @@ class ArmFitter:
     seed: int
     test: Dataset | None = None
     copies: Array | None = None
+    _encoders: dict[str, AsNumbers] = field(default_factory=dict, init=False)
+    _encoded: dict[tuple[str, str], Array] = field(default_factory=dict, init=False)
 
     def score(self, arm: Arm) -> Scored:
         """Fit an arm, and score it on the test rows."""
@@ -97,14 +99,6 @@ class ArmFitter:
         if self._reads_columns(arm):
             return InOrder(self.plan.order)
         return self._encoder("X") if self._is_encoded(arm) else AsGiven()
-
-    @cached_property
-    def _encoders(self) -> dict[str, AsNumbers]:
-        return {}
-
-    @cached_property
-    def _encoded(self) -> dict[tuple[str, str], Array]:
-        return {}
 
     @cached_property
     def inner_folds(self) -> list[Fold]:

@@ -20,7 +20,7 @@ from sklearn.model_selection import (
 )
 
 from lupi.arrays import Array
-from lupi.datasets.dataset import CLASSIFICATION, Dataset, Split
+from lupi.datasets.dataset import CLASSIFICATION, Dataset
 from lupi.errors import InputError
 from lupi.evaluation.evidence import Overlap
 from lupi.seeds import stream
@@ -32,9 +32,6 @@ ONE_INNER_FOLD_ABOVE, ROWS_PER_RARE_ROW = 20_000, 5
 class Fold(NamedTuple):
     train: Array
     test: Array
-
-    def of(self, data: Dataset) -> Split:
-        return Split(data.take(self.train), data.take(self.test))
 
 
 def cross_validation(

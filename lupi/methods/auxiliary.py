@@ -5,13 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lupi.arrays import Array
-from lupi.methods.base_network import (
-    BaseNetwork,
-    NetworkClassifier,
-    NetworkRegressor,
-    check_weight,
-    to_numpy,
-)
+from lupi.methods.base_network import BaseNetwork, NetworkClassifier, NetworkRegressor, to_numpy
+from lupi.methods.limits import check_number
 from lupi.nets import Run
 from lupi.nets.sharing import WithAuxiliaryTask
 
@@ -21,7 +16,7 @@ class BaseAuxiliaryTask(BaseNetwork):
     auxiliary_weight: float = 1.0
 
     def _train_with(self, z: Array, run: Run) -> list[Array]:
-        check_weight(self.auxiliary_weight, "auxiliary_weight")
+        check_number(self.auxiliary_weight, "auxiliary_weight", may_be_zero=True)
         n_outputs = run.targets.shape[1]
         loss = WithAuxiliaryTask(self._loss(), n_outputs, self.auxiliary_weight)
         both = replace(run, targets=np.hstack([run.targets, z]))

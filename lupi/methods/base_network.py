@@ -3,7 +3,7 @@
 import math
 from abc import ABCMeta, abstractmethod
 from dataclasses import dataclass, field
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from lupi.arrays import Array
 from lupi.errors import LupiError
 from lupi.methods.inputs import fit_scaler, numeric_privileged, warn_of_no_privileged
 from lupi.methods.labels import classes_of
-from lupi.methods.limits import Limits, check_rows
+from lupi.methods.limits import Limits, check_number, check_rows
 from lupi.nets import (
     MLP,
     Adam,
@@ -113,9 +113,8 @@ class BaseNetwork(Saved, metaclass=ABCMeta):
         check_scalar(self.epochs, "epochs", Integral, min_val=1)
         if self.batch_size is not None:
             check_scalar(self.batch_size, "batch_size", Integral, min_val=1)
-        rate = self.learning_rate
-        check_scalar(rate, "learning_rate", Real, min_val=0, include_boundaries="neither")
-        check_scalar(self.weight_decay, "weight_decay", Real, min_val=0)
+        check_number(self.learning_rate, "learning_rate")
+        check_number(self.weight_decay, "weight_decay", may_be_zero=True)
         resolve_device(self.device)
 
     @abstractmethod
@@ -166,12 +165,6 @@ class NetworkRegressor(RegressorMixin, BaseNetwork):
 
     def _loss(self) -> Loss:
         return squared_error
-
-
-def check_weight(value: Any, name: str) -> None:
-    check_scalar(value, name, Real, min_val=0)
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be a finite number, got {value}.")
 
 
 def to_numpy(model: Checkpoint) -> list[Array]:

@@ -1,7 +1,6 @@
 """What the SVM estimators share: labels, kernels, and prediction."""
 
-import math
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lupi.arrays import Array
 from lupi.methods.labels import classes_of
-from lupi.methods.limits import Limits, check_rows
+from lupi.methods.limits import Limits, check_number, check_rows
 from lupi.saved import Saved
 from lupi.svm.kernels import KERNELS, Kernel
 from lupi.svm.problem import Expansion
@@ -66,7 +65,7 @@ class BaseSVM(ClassifierMixin, Saved):
         if name not in KERNELS:
             raise ValueError(f"{prefix}kernel must be one of {', '.join(KERNELS)}, got {name!r}.")
         if width is not None:
-            check_positive(width, f"{prefix}width")
+            check_number(width, f"{prefix}width")
         check_scalar(degree, f"{prefix}degree", Integral, min_val=1)
         table = "privileged" if prefix else "X"
         if np.abs(rows).max() > LARGEST:
@@ -79,12 +78,6 @@ class BaseSVM(ClassifierMixin, Saved):
                     f"The kernel on {table} overflows. Raise {prefix}width or lower {prefix}degree."
                 )
         return kernel
-
-
-def check_positive(value: Any, name: str) -> None:
-    check_scalar(value, name, Real)
-    if not 0 < value < math.inf:
-        raise ValueError(f"{name} must be a finite number above 0, got {value}.")
 
 
 def evaluate(functions: list[Expansion], rows: Array) -> Array:

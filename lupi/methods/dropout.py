@@ -5,13 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lupi.arrays import Array
-from lupi.methods.base_network import (
-    BaseNetwork,
-    NetworkClassifier,
-    NetworkRegressor,
-    check_weight,
-    to_numpy,
-)
+from lupi.methods.base_network import BaseNetwork, NetworkClassifier, NetworkRegressor, to_numpy
+from lupi.methods.limits import check_number
 from lupi.nets import Run
 from lupi.nets.sharing import HeteroscedasticDropout, PenalisedVariance
 
@@ -21,7 +16,7 @@ class BaseDropout(BaseNetwork):
     variance_penalty: float = 0.01
 
     def _train_with(self, z: Array, run: Run) -> list[Array]:
-        check_weight(self.variance_penalty, "variance_penalty")
+        check_number(self.variance_penalty, "variance_penalty", may_be_zero=True)
         network = HeteroscedasticDropout(self._base, run.inputs.shape[1])
         loss = PenalisedVariance(self._loss(), self.variance_penalty)
         both = replace(run, inputs=np.hstack([run.inputs, z]))

@@ -1,10 +1,12 @@
-"""What every estimator checks first: that its inputs have the same rows, and not too many."""
+"""What estimators check first: its numbers, and that its rows match and are not too many."""
 
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
+from sklearn.utils import check_scalar
 
 from lupi.parts import require_same_rows
 
@@ -50,3 +52,10 @@ def by_row(**parts: Any) -> dict[str, Any]:
         for name, part in parts.items()
         if isinstance(part, list | tuple) or len(getattr(part, "shape", ()))
     }
+
+
+def check_number(value: Any, name: str, *, may_be_zero: bool = False) -> None:
+    check_scalar(value, name, Real)
+    if not (0 < value < np.inf or (may_be_zero and value == 0)):
+        least = "of 0 or more" if may_be_zero else "above 0"
+        raise ValueError(f"{name} must be a finite number {least}, got {value}.")

@@ -1,17 +1,16 @@
 """Margin transfer as a scikit-learn estimator."""
 
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.svm import SVC
-from sklearn.utils import check_scalar
 
 from lupi.arrays import Array
 from lupi.methods.any_model import fresh, is_frozen, last_step
-from lupi.methods.base_svm import BaseSVM, check_positive
+from lupi.methods.base_svm import BaseSVM
 from lupi.methods.inputs import as_privileged, numeric_privileged, warn_of_no_privileged
+from lupi.methods.limits import check_number
 from lupi.methods.teacher import with_teacher_inputs
 from lupi.svm import ordinary
 from lupi.tables import Table
@@ -84,10 +83,8 @@ class MarginTransferSVM(BaseSVM):
             Whatever the teacher takes, matched to X by position. Without it, this warns and gives
             every row a weight of 1.
         """
-        check_positive(self.C, "C")
-        check_scalar(self.epsilon, "epsilon", Real)
-        if self.epsilon != 0:
-            check_positive(self.epsilon, "epsilon, unless 0,")
+        check_number(self.C, "C")
+        check_number(self.epsilon, "epsilon", may_be_zero=True)
         x, labels = self._read(X, y, privileged)
         kernel = self._kernel_on(x)
         if privileged is None:

@@ -12,8 +12,9 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from lupi.arrays import Array
-from lupi.methods.base_svm import BaseSVM, check_positive, evaluate
+from lupi.methods.base_svm import BaseSVM, evaluate
 from lupi.methods.inputs import fit_scaler, numeric_privileged, warn_of_no_privileged
+from lupi.methods.limits import check_number
 from lupi.svm import fast, ordinary
 from lupi.svm.problem import Expansion, PlusProblem, Solution
 from lupi.tables import is_frame
@@ -198,8 +199,8 @@ class SVMPlus(BaseSVM):
         return solution.decision
 
     def _check_parameters(self) -> None:
-        check_positive(self.C, "C")
-        check_positive(self.gamma, "gamma")
+        check_number(self.C, "C")
+        check_number(self.gamma, "gamma")
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
         if self.solver not in tuple(MAX_ROWS):
             raise ValueError(f"solver must be 'fast' or 'reference', got {self.solver!r}.")

@@ -34,11 +34,6 @@ def _automatic() -> torch.device:
         return torch.device("cpu")
 
 
-def placed(rows: Array, device: str) -> Tensor:
-    """Put rows on the device in single precision, for a checkpoint to score without a copy."""
-    return torch.as_tensor(rows, dtype=torch.float32, device=resolve_device(device))
-
-
 def send(values: Array, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:
     """Put a step's few draws beside `like`. An ordinary copy would wait for the GPU to finish."""
     tensor = torch.as_tensor(values, dtype=dtype)

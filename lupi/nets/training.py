@@ -80,7 +80,7 @@ class Run:
 class Checkpoint:
     """The model of `runs[index]` after `epoch` epochs.
 
-    Rows that are scored often can be `placed` on the device once, and given as a tensor.
+    Rows that are scored often can be put on the device once, and given as a tensor.
     """
 
     index: int

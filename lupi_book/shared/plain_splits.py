@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lupi.datasets.dataset import Dataset, Split
 from lupi.evaluation.splits import FOLDS, Fold
 
 
@@ -15,3 +16,7 @@ def consecutive_folds(n_rows: int, count: int = FOLDS) -> list[Fold]:
     """Test each of `count` consecutive blocks in turn."""
     every = np.arange(n_rows)
     return [Fold(np.delete(every, block), block) for block in np.array_split(every, count)]
+
+
+def split_by(fold: Fold, rows: Dataset) -> Split:
+    return Split(rows.take(fold.train), rows.take(fold.test))

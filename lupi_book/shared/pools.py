@@ -12,7 +12,7 @@ from lupi.datasets.dataset import Dataset, Split
 from lupi.datasets.files import DataFile
 from lupi.evaluation.splits import Fold
 from lupi_book.shared import experiments, real_tables
-from lupi_book.shared.plain_splits import holdout
+from lupi_book.shared.plain_splits import holdout, split_by
 
 Task = Literal["clean-labels", "abalone", "breast-cancer", "smoker", "smoker-numbers", "heart"]
 NAMES = {task: registry.TITLES.get(task, task) for task in get_args(Task)} | {
@@ -32,7 +32,7 @@ def draw(task: str, rng: np.random.Generator) -> Split:
         return experiments.draw(task, POOL_ROWS, TEST_ROWS, rng)
     rows = whole_table(task)
     test, train = holdout(len(rows.y), min(TEST_ROWS, round(TEST_SHARE * len(rows.y))), rng)
-    return Fold(train[:POOL_ROWS], test).of(rows)
+    return split_by(Fold(train[:POOL_ROWS], test), rows)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from lupi.evaluation.placebos import NONE, REAL
 from lupi_book.runs.arms import CONSTANT, SHUFFLED, all_given, one_method
-from lupi_book.site.looks import BLUE, COMMON, GREEN, GREY, ORANGE, PINK, RED, SKY, Look
+from lupi_book.site.looks import BLUE, COMMON, GREEN, GREY, ORANGE, PINK, RED, SKY, WINE, Look
 
 TRAM, DROPOUT, AUXILIARY = "TRAM", "heteroscedastic dropout", "auxiliary task"
 SHARING = {
@@ -24,4 +24,7 @@ SHARING_LOOKS = {
     "marginalised": Look("full marginalisation", SKY),
     "dropout": Look("heteroscedastic dropout", RED),
     "dropout_shuffled": Look("dropout, shuffled z", RED, "--"),
+    "pi_head_at_0_shuffled": Look("PI head at z = 0, shuffled z", ORANGE, "--"),
+    "auxiliary": Look("auxiliary task", WINE),
+    "auxiliary_shuffled": Look("auxiliary task, shuffled z", WINE, "--"),
 }

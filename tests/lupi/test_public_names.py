@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -51,3 +52,9 @@ for name in STUDIES:
 sys.exit("torch" in sys.modules or "cvxpy" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_no_two_classes_have_one_name():
+    texts = (path.read_text("utf-8") for path in CLONE.glob("lupi*/**/*.py"))
+    names = Counter(name for text in texts for name in re.findall(r"^class (\w+)", text, re.M))
+    assert len(names) > 100 and [name for name in names if names[name] > 1] == []

@@ -16,14 +16,8 @@ Codes = Mapping[str, Sequence[object]]
 USUAL_NUMBER = re.compile(r"-[1-9]|[7-9]|-?(9+[5-9]|77+|88+|666+|3276[78]|65535)(\.9+)?|-100+")
 USUAL_DATES = ("1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "2999-12-31", "9999-12-31")
 USUAL_WORDS = {
-    "unknown",
-    "missing",
-    "unlabelled",
-    "unlabeled",
-    "not recorded",
-    "refused",
-    "pending",
-}
+    "unknown", "missing", "unlabelled", "unlabeled", "not recorded", "refused", "pending",
+}  # fmt: skip
 
 
 def without_codes(frame: pd.DataFrame, codes: Codes) -> pd.DataFrame:

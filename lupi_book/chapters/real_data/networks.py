@@ -10,11 +10,12 @@ from lupi.arrays import Array
 from lupi.datasets.dataset import Dataset
 from lupi.evaluation.metrics import ranked_auc
 from lupi.methods.soft_targets import blend, soften
-from lupi.nets import Adam, Checkpoint, Recipe, Run, cross_entropy, placed, train
+from lupi.nets import Adam, Checkpoint, Recipe, Run, cross_entropy, train
 from lupi.nets.sharing import BothHeads
 from lupi.nets.training import Rows
 from lupi_book.chapters.real_data.residual import Residual, ResidualTRAM
 from lupi_book.runs.study import Row
+from lupi_book.shared.devices import placed
 from lupi_book.shared.real_tables import Prepared
 
 

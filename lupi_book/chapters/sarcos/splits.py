@@ -5,7 +5,7 @@ import numpy as np
 from lupi.datasets import registry, sarcos
 from lupi.datasets.dataset import Dataset, Split
 from lupi.datasets.files import DataFile
-from lupi_book.shared.plain_splits import holdout
+from lupi_book.shared.plain_splits import holdout, split_by
 
 TRAINING_FILE, TEST_FILE = registry.files(["sarcos-training", "sarcos"])
 TEST_ROWS = 4_449
@@ -25,7 +25,7 @@ def official_split(torque: int) -> Split:
 def split_test_file(torque: int, rng: np.random.Generator) -> Split:
     """Return two disjoint random halves of the test file."""
     rows = _arrays(TEST_FILE, torque)
-    return holdout(len(rows.y), len(rows.y) // 2, rng).of(rows)
+    return split_by(holdout(len(rows.y), len(rows.y) // 2, rng), rows)
 
 
 def _arrays(file: DataFile, torque: int) -> Dataset:

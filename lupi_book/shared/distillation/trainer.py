@@ -11,10 +11,11 @@ from lupi.arrays import Array
 from lupi.datasets.dataset import Split
 from lupi.evaluation.placebos import NONE
 from lupi.methods.soft_targets import blend, soften
-from lupi.nets import Checkpoint, Recipe, Run, placed, train
+from lupi.nets import Checkpoint, Recipe, Run, train
 from lupi.seeds import stream
 from lupi_book.runs.arms import COPY_OF_X, rows_given
 from lupi_book.runs.study import Cell, Row, cell_name
+from lupi_book.shared.devices import placed
 from lupi_book.shared.distillation.arms import (
     DISTILLATION,
     SPARSE_XZ,

@@ -18,7 +18,7 @@ from lupi.svm.kernels import Kernel
 from lupi.svm.problem import PlusProblem, Solution
 from lupi_book.runs.arms import Arms, rows_by_arm
 from lupi_book.runs.study import Cell, Row, cell_name, grid
-from lupi_book.shared.plain_splits import consecutive_folds, holdout
+from lupi_book.shared.plain_splits import consecutive_folds, holdout, split_by
 from lupi_book.shared.scaling import standardised
 from lupi_book.shared.svm.tables import SIZES, load
 
@@ -68,7 +68,7 @@ def draw(rows: Dataset, n: int, kernel: str, rng: np.random.Generator) -> Split:
     if n > len(rows.y) - 2 * FOLDS:
         raise LupiError(f"A size of {n} leaves too few of the table's {len(rows.y)} rows to test.")
     while True:
-        split = holdout(len(rows.y), n, rng).of(rows)
+        split = split_by(holdout(len(rows.y), n, rng), rows)
         if all(np.ptp(fit.y) for fit, _ in _folds(split.train)):
             return standardised(split) if kernel == "linear" else split
 
@@ -164,7 +164,7 @@ def _wrong(values: Array, y: Array) -> Array:
 
 
 def _folds(rows: Dataset) -> list[Split]:
-    return [fold.of(rows) for fold in consecutive_folds(len(rows.y), FOLDS)]
+    return [split_by(fold, rows) for fold in consecutive_folds(len(rows.y), FOLDS)]
 
 
 def _widened(kernel: Kernel, width: float) -> Kernel:

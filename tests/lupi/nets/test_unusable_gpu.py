@@ -8,9 +8,10 @@ from torch.overrides import TorchFunctionMode
 
 from lupi import TRAMRegressor
 from lupi.errors import InputError
-from lupi.nets import devices, placed, resolve_device
+from lupi.nets import devices, resolve_device
 from lupi_book.contents import load_study
 from lupi_book.runs.batches import check_device, compute
+from lupi_book.shared.devices import placed
 
 NO_KERNEL = "CUDA error: no kernel image is available for execution on the device"
 

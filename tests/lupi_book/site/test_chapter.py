@@ -13,7 +13,7 @@ from lupi import read_result
 from lupi.errors import DataUnavailableError, LupiError
 from lupi_book.chapters.own_data import decision_figures
 from lupi_book.chapters.sarcos import splits as sarcos
-from lupi_book.contents import SOURCES, load_study, scripts
+from lupi_book.contents import CHAPTER_OF, CHAPTERS, PACKAGE, SOURCES, declared, load_study, scripts
 from lupi_book.site import build as build_module, chapter as chapter_module
 from lupi_book.site.build import build
 from lupi_book.site.chapter import Chapter
@@ -193,6 +193,22 @@ def test_a_bar_stays_in_its_cell():
 
 def test_every_chapter_is_in_the_book():
     assert set(scripts()) == set((SOURCES / "notebooks").glob("*.py"))
+
+
+def test_every_folder_is_a_chapter_with_its_own_studies():
+    folders = [path.parent for path in PACKAGE.glob("chapters/*/__init__.py")]
+    assert {folder.name for folder in folders} == set(CHAPTERS)
+    records = [
+        (path.stem, folder.name) for folder in folders for path in folder.glob("records/*.csv")
+    ]
+    assert sorted(records) == sorted(CHAPTER_OF.items())
+
+
+@pytest.mark.parametrize("script", scripts(), ids=lambda script: script.stem)
+def test_a_chapter_that_trains_networks_installs_torch(script):
+    trains = any(load_study(study).on_device for study in chapter_module.own_runs(script.stem))
+    imports = re.search(r"^(import torch|from lupi\.nets)", script.read_text("utf-8"), re.M)
+    assert "torch" in declared(script.stem, "", "EXTRAS") or not (trains or imports)
 
 
 def test_the_readme_gives_the_records_findings():

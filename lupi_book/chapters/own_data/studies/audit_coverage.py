@@ -23,6 +23,7 @@ from lupi.seeds import stream
 from lupi_book.chapters.own_data import dependent_rows
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_by_cell, cell_name, grid
+from lupi_book.shared.plain_splits import split_by
 from lupi_book.shared.quality import with_quality
 
 LEVELS = {"half_95": 0.95, "half_99": 0.99}
@@ -62,7 +63,10 @@ def _on_one_table(settings: CoverageSettings, cell: Cell, count: int) -> list[Ro
         "plain": (drawn, Overlap(float(plain_share))),
     }
     return [
-        {"arm": arm, **widths([gain(*fold.of(rows), rows.y.var()) for fold in used], overlap)}
+        {
+            "arm": arm,
+            **widths([gain(*split_by(fold, rows), rows.y.var()) for fold in used], overlap),
+        }
         | truth
         for arm, (used, overlap) in arms.items()
     ]

@@ -12,10 +12,11 @@ from lupi.datasets import spiral
 from lupi.datasets.dataset import Dataset
 from lupi.evaluation.placebos import shuffled
 from lupi.methods.soft_targets import soften
-from lupi.nets import MLP, Recipe, Run, cross_entropy, placed, train
+from lupi.nets import MLP, Recipe, Run, cross_entropy, train
 from lupi.seeds import stream
 from lupi_book.runs.settings import Fraction, ListOf, Settings
 from lupi_book.runs.study import Cell, Check, Row, Study, cell_name, grid
+from lupi_book.shared.devices import placed
 from lupi_book.shared.distillation.trainer import accuracy
 from lupi_book.shared.initial_weights import small_weights
 from lupi_book.shared.optimizers import GradientDescent
