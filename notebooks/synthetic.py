@@ -239,6 +239,7 @@ import numpy as np
 
 from lupi import nets
 from lupi.methods.soft_targets import blend, soften
+from lupi_book.shared.optimizers import RMSprop
 
 
 class FromZero(nets.MLP):
@@ -247,7 +248,7 @@ class FromZero(nets.MLP):
 
 
 def package_fit(inputs, targets):
-    recipe = nets.Recipe(FromZero(), nets.cross_entropy, nets.RMSprop(0.001))
+    recipe = nets.Recipe(FromZero(), nets.cross_entropy, RMSprop(0.001))
     [model] = nets.train(recipe, [nets.Run(0, inputs.numpy(), targets)], [50], "cpu")
     return model
 
