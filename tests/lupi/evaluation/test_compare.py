@@ -456,7 +456,7 @@ X, Z, Y = table()
         ({"data": Dataset(X, Z, ["a"] * 200, task="regression")}, "cannot be used for regression"),
         ({"data": Dataset(X[:9], Z[:9], Y[:9])}, "3 usable folds"),
         ({"data": table(groups=np.arange(200) % 2)}, "3 usable folds, and there are 2"),
-        ({"data": table(groups=[None, *range(199)])}, "`groups` is missing in 1"),
+        ({"data": table(groups=[None, *range(199)])}, "groups column is empty in 1 of"),
         ({"data": table(time=["1/2/2020"] * 200)}, "numbers or dates"),
         ({"sizes": [50, 161]}, "'data': A size.* from 10 to 160, got 161"),
         ({"sizes": 0.5}, "whole number"),

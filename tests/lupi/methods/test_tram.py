@@ -174,7 +174,7 @@ def test_without_z_it_warns_and_has_no_pi_head(data):
         ({"hidden": (8, 0)}, "hidden == 0"),
         ({"epochs": 0}, "epochs == 0"),
         ({"batch_size": 0}, "batch_size == 0"),
-        ({"learning_rate": 0}, "learning_rate == 0"),
+        ({"learning_rate": 0}, "learning_rate must be .* above 0"),
         ({"device": "cuda:99"}, "Device 'cuda:99'"),
         ({"learning_rate": 1e30}, r"stopped being finite: learning_rate=1e\+30"),
         ({"weight_decay": 1e9}, "stopped being finite"),

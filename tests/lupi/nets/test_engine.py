@@ -81,7 +81,7 @@ def test_the_compiled_loop_takes_the_steps_of_the_stack(optimizer, dtype, tolera
     recipe = TwoClassRecipe(MLP(init=as_pytorch), softmax_squared_error, optimizer, dtype=dtype)
     in_torch = Recipe(**vars(recipe))
     expected = list(train(in_torch, runs, [0, 1, 30], "cpu"))
-    monkeypatch.delattr(training, "_start_stack")
+    monkeypatch.delattr(Recipe, "start")
     for found, other in zip(train(recipe, runs, [0, 1, 30], "cpu"), expected, strict=True):
         for ours, its in zip(found.parameters, other.parameters, strict=True):
             assert_allclose(ours, its, atol=tolerance)

@@ -21,6 +21,8 @@ from lupi_book.site import plots
 from lupi_book.site.chapter import Chapter, own_runs
 from tests.lupi_book.runs.other_device import DEVICE, WrongDeviceError, other_device
 
+pytestmark = pytest.mark.slow
+
 EPOCHS = 2
 NETWORK_STUDIES = [name for name in STUDIES if load_study(name).on_device]
 ESTIMATORS = [
