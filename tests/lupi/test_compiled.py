@@ -18,6 +18,7 @@ print(inverse(4.0), inverse(0.0), len(inverse.signatures))
 
 
 @pytest.mark.parametrize("writable", [True, False])
+@pytest.mark.slow
 def test_a_loop_is_compiled_with_or_without_a_cache(writable, tmp_path):
     (tmp_path / "loop.py").write_text(LOOP)
     cache = tmp_path / "cache"

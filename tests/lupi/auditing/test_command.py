@@ -55,6 +55,7 @@ def test_the_command_gives_the_functions_result(table, clean, capsys):
     assert clean.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_the_summary_and_the_progress_go_to_different_streams(clean, capsys):
     assert main(["audit", str(clean), *ROLES, *QUICK]) == 0
     out, err = capsys.readouterr()
@@ -101,6 +102,7 @@ def test_a_messy_sheet_gives_the_clean_result(table, clean, capsys):
         ([*ROLES, "--time", "day", "--folds", "0"], "cannot be split"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_a_message(flags, message, clean, capsys, monkeypatch):
     monkeypatch.chdir(clean.parent)
     assert main(["audit", "clean.csv", *flags]) != 0

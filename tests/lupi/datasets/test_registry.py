@@ -91,6 +91,7 @@ def test_a_table_is_whole_and_has_its_columns_names(name, needs):
         assert column in data.Z and data.y.name not in [*data.X, *data.Z, None]
 
 
+@pytest.mark.slow
 def test_listing_and_comparing_load_no_reader(folders):
     script = """
 import sys

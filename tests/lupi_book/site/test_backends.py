@@ -8,6 +8,8 @@ import pytest
 
 from lupi_book.site.execute import execute
 
+pytestmark = pytest.mark.slow
+
 CHAPTER = """
 # %% tags=["parameters"]
 mode = "check"

@@ -51,6 +51,7 @@ def test_a_new_book_keeps_what_was_added_to_publish_the_last(out, sources):
     assert not (out / LAST_BOOK).exists()
 
 
+@pytest.mark.slow
 def test_failed_typesetting_keeps_the_last_book(out, sources, monkeypatch):
     before = files(out / "html")
     monkeypatch.setattr(build_module, "scripts", lambda sources: [])
