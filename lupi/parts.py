@@ -29,8 +29,8 @@ def as_dense(values: Any, role: str) -> Any:
         if isinstance(values, Mapping):
             values = pd.DataFrame(values)
         elif not isinstance(values, pd.DataFrame | pd.Series):
-            # NumPy would turn a NaN among texts into the text "nan".
-            is_list = isinstance(values, list | tuple | pd.Categorical)
+            # NumPy would turn a NaN among texts into the text "nan", and drop a mask.
+            is_list = isinstance(values, list | tuple | pd.Categorical | np.ma.MaskedArray)
             values = pd.DataFrame(values).to_numpy() if is_list else np.asarray(values)
     except (ValueError, TypeError) as error:
         raise InputError(f"{wanted}. {error}") from error

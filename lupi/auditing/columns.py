@@ -35,7 +35,7 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
     """Return a table, a vector or a list of rows as a frame whose columns are named by text."""
     if (dense := as_dense(values, name)).ndim > 2:
         raise InputError(f"{name} must be a table or a column, got the shape {dense.shape}.")
-    frame = pd.DataFrame(values if isinstance(values, list | tuple) else dense)  # with their types
+    frame = pd.DataFrame(values if isinstance(dense, np.ndarray) else dense)  # with their types
     if len(frame) > MAX_ROWS or frame.shape[1] > MAX_COLUMNS:
         raise InputError(
             f"{name} is over the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."

@@ -45,8 +45,7 @@ FINDINGS = [
 
 
 def gains(folder: Path | None) -> Iterator[Gain]:
-    tables = over_sizes(read_result("svm-plus", folder).table).where(kernel="rbf")
-    tables = tables.averaged()
+    tables = over_sizes(read_result("svm-plus", folder).table).where(kernel="rbf").averaged()
     yield Gain(
         "SVM+ on three small tables",
         "svm_plus.ipynb#the-learning-curves",

@@ -21,6 +21,7 @@ from lupi_book.shared.sine.leads import (
 # The refitted head's penalty: the notebook's, and a weak one.
 RELEASED_PENALTY, WEAK_PENALTY = 0.5, 0.01
 
+# Errors in the authors' notebook, one seed each, by epochs and in the order of ARMS.
 PUBLISHED = {10: (0.131, 0.070, 0.055), 200: (0.037, 0.036, 0.036)}
 
 

@@ -11,7 +11,6 @@ ROWS, EPOCHS = 2500, 200
 # "No difference" is under a twentieth of the regression's converged error. As a distance from the
 # mean of y given x, it is under a hundredth of that function's variance.
 ERROR_MARGIN = 0.002
-# Errors in the authors' notebook, one seed each, by epochs and in the order of ARMS.
 ARMS = ("no_pi", "tram", "tram_zeros")
 
 

@@ -3,13 +3,16 @@
 import io
 import json
 import sys
+from dataclasses import fields
+from inspect import signature
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import lupi
-from lupi.cli import main
+from lupi.auditing.examine import Options
+from lupi.cli import _parser, main
 
 pytestmark = pytest.mark.usefixtures("few_trees")
 ROLES = ["--target", "ill", "--privileged", "biopsy"]
@@ -128,3 +131,11 @@ def test_bands_are_labels_and_a_quoted_name_may_hold_a_comma(table, clean, capsy
     assert setup["z"] == ["dose", "biopsy", "pay, gross"]
     assert setup["columns"]["pay, gross"] == "2 labels: <=50K, >50K"
     assert setup["columns"]["note"] == "2 labels: " + 9 * "Ab\\" + "Ab…, c"
+
+
+def test_every_option_has_a_flag_and_an_argument_of_its_name():
+    """Both ways in pass them on by name, so one that is spelt otherwise would be lost."""
+    names = {field.name for field in fields(Options)}
+    flags = _parser().parse_args(["audit", "t.csv", "--target", "y", "--privileged", "z"])
+    assert names - set(vars(flags)) == {"model"}
+    assert names <= set(signature(lupi.audit).parameters)

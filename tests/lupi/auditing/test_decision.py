@@ -27,7 +27,7 @@ RULE, LINEAR = Rule(1, 1), Arm("linear model", NONE)
 WOBBLE = np.array([-1, 1, -1, 1, 0]) / 100
 
 
-def world(labels, rows, columns=30):
+def generated(labels, rows, columns=30):
     """y is z and a little chance, and z is x's signal and much chance."""
     rng = np.random.default_rng(0)
     x = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
@@ -47,7 +47,7 @@ def folds(y):
 
 @pytest.fixture(scope="module")
 def paying():
-    return audited(*world(120, 800))
+    return audited(*generated(120, 800))
 
 
 @pytest.mark.parametrize(("gain", "error"), [(0, 1), (1, 0.3), (2.5, 4), (-3, 2)])
@@ -118,7 +118,7 @@ def test_another_model_is_handed_over_only_with_a_clear_lead_or_in_time_order():
     ],
 )
 def test_the_words_claim_no_more_than_the_interval_shows(gain, start, weight):
-    problem = read_problem(*world(120, 800), task="auto", groups=None, time=None, seed=0)
+    problem = read_problem(*generated(120, 800), task="auto", groups=None, time=None, seed=0)
     found = decided(gain, linear=-9, placebo=-9)
     told = advice(problem, "R²", found, MoreRows(None, None, None), TWIN)
     result = {"decision": found.choice, "advice": told, "setup": {"z": ["stage"], "margin": 1}}
@@ -126,15 +126,15 @@ def test_the_words_claim_no_more_than_the_interval_shows(gain, start, weight):
 
 
 def test_a_skip_says_if_another_method_gains_from_z():
-    problem, model = read_problem(*world(120, 800), "auto", None, None, 0), Arm("tram", "z")
+    problem, model = read_problem(*generated(120, 800), "auto", None, None, 0), Arm("tram", "z")
     told = advice(problem, "R²", decided(-3), MoreRows(None, None, None), model)
     assert "TRAM does gain from them" in told["next_step"]
 
 
 @pytest.mark.slow
 def test_a_z_that_pays_is_used_and_its_model_is_better_on_new_rows(paying):
-    x, y, z = world(120, 800)
-    fresh_x, fresh_y, _ = (part[800:] for part in world(3000, 3000))
+    x, y, z = generated(120, 800)
+    fresh_x, fresh_y, _ = (part[800:] for part in generated(3000, 3000))
     useless = audited(x, y, z.sample(frac=1, random_state=0).set_axis(z.index))
     assert (paying.decision, useless.decision) == (USE, SKIP)
     assert "trained with z on 120 labels" in repr(paying.model)
@@ -154,13 +154,13 @@ def test_a_quick_result_has_the_decision_alone_and_first(paying):
 
 @pytest.mark.slow
 def test_other_methods_do_not_move_the_decision(paying):
-    whole = audited(*world(120, 800), quick=False, methods=["distillation-z"])
+    whole = audited(*generated(120, 800), quick=False, methods=["distillation-z"])
     assert whole.advice == paying.advice and list(whole.table.index) == ["distillation-z"]
 
 
 @pytest.mark.slow
 def test_a_gain_that_a_copy_of_x_gives_too_is_not_credited_to_z(monkeypatch):
-    x, y, z = world(120, 800)
+    x, y, z = generated(120, 800)
     monkeypatch.setitem(vars(decision.copy_of_x), "make", lambda x, z, rng: z)
     result = audited(x, y, z)
     assert result.decision == SKIP and "placebo in place of z, copy of x" in result.advice["reason"]
@@ -169,7 +169,7 @@ def test_a_gain_that_a_copy_of_x_gives_too_is_not_credited_to_z(monkeypatch):
 @pytest.mark.usefixtures("few_trees")
 @pytest.mark.slow
 def test_too_few_rows_are_undecided_and_are_told_how_many_to_add():
-    x, y, z = world(36, 36, columns=3)
+    x, y, z = generated(36, 36, columns=3)
     result = audited(x, y, 0 * z, z_columns=True)
     assert result.decision == UNDECIDED and result.advice["high"] > 0.01
     assert f"about {result.advice['labels_to_settle']} more labelled" in result.advice["next_step"]
@@ -179,17 +179,17 @@ def test_too_few_rows_are_undecided_and_are_told_how_many_to_add():
 @pytest.mark.usefixtures("few_trees")
 @pytest.mark.slow
 def test_a_table_with_no_unlabelled_rows_hears_what_some_could_bring(paying):
-    told = audited(*world(400, 400)).advice
+    told = audited(*generated(400, 400)).advice
     assert told["gain_from_unlabelled"]["mean"] > 0.03 > told["gain"]
     assert "add some 1,200 rows" in told["next_step"]
     assert paying.advice["gain_from_unlabelled"] is None
-    assert "add many rows" in audited(*world(60, 60, columns=3)).advice["next_step"]
+    assert "add many rows" in audited(*generated(60, 60, columns=3)).advice["next_step"]
 
 
 @pytest.mark.usefixtures("few_trees")
 @pytest.mark.slow
 def test_one_of_two_like_columns_is_kept_and_a_useless_one_is_not():
-    x, y, z = world(120, 800)
+    x, y, z = generated(120, 800)
     z = z.assign(again=2 * z["stage"], noise=np.random.default_rng(1).normal(size=800))
     result = audited(x, y, z, z_columns=True)
     found = result.z_columns
@@ -201,7 +201,7 @@ def test_one_of_two_like_columns_is_kept_and_a_useless_one_is_not():
 @pytest.mark.usefixtures("few_trees")
 @pytest.mark.slow
 def test_no_column_is_kept_once_z_is_skipped():
-    result = audited(*world(120, 800), z_columns=True, margin=10)
+    result = audited(*generated(120, 800), z_columns=True, margin=10)
     assert result.decision == SKIP and not result.z_columns["keep"].any()
 
 
@@ -230,7 +230,7 @@ def test_an_svm_gets_probabilities_that_are_about_right(classes):
 @pytest.mark.parametrize("is_useful", [False, True])
 @pytest.mark.slow
 def test_a_large_table_stops_at_its_first_look_only_to_skip(is_useful, monkeypatch):
-    x, y, z = world(120, 800)
+    x, y, z = generated(120, 800)
     z = z if is_useful else 0 * z
     unlimited = audited(x, y, z, quick=False, methods=["distillation-z"])
     monkeypatch.setattr(decision, "FIRST_LOOK", 40)
@@ -246,7 +246,7 @@ def test_a_large_table_stops_at_its_first_look_only_to_skip(is_useful, monkeypat
 def test_the_default_methods_stop_there_only_if_they_show_no_gain(margin, whose, monkeypatch):
     monkeypatch.setattr(decision, "FIRST_LOOK", 40)
     monkeypatch.setattr(folds_module, "REPEATS", {np.inf: 1})
-    x, y, z = world(120, 120, columns=3)
+    x, y, z = generated(120, 120, columns=3)
     result = lupi.audit(x, y, 0 * z, margin=margin, n_jobs=1)
     assert any(note.startswith(f"{whose} trained on 40") for note in result.notes)
     has_it = "z in training" in set(result.scores.set_index("model").loc[[TWIN.method], "given"])

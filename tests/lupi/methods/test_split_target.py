@@ -34,7 +34,7 @@ ON_LOGARITHMS = TransformedTargetRegressor(Ridge(), func=np.log, inverse_func=np
 WEIGHTS = np.linspace(-1, 1, 20) / 2.5
 
 
-def world(rows, seed=0):
+def generated(rows, seed=0):
     """x moves z, and z moves y. Half of y's variance is z's own."""
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(rows, len(WEIGHTS)))
@@ -47,7 +47,7 @@ def first(y, labels):
 
 
 def error(model):
-    x = world(500, seed=99)[0]
+    x = generated(500, seed=99)[0]
     return np.mean((model.predict(x) - x @ WEIGHTS) ** 2)
 
 
@@ -91,7 +91,7 @@ def test_the_example_runs():
 def test_it_beats_its_twin_whether_the_luck_in_z_lasts_fades_or_is_reversed(lasting):
     gains = []
     for seed in range(3):
-        x, z, y = world(1100, seed)
+        x, z, y = generated(1100, seed)
         y = y + (lasting - 1) * (z - x @ WEIGHTS)
         gains.append(error(fitted(x[:100], y[:100])) - error(fitted(x, first(y, 100), z)))
     assert min(gains) > 0
@@ -99,8 +99,8 @@ def test_it_beats_its_twin_whether_the_luck_in_z_lasts_fades_or_is_reversed(last
 
 @pytest.mark.slow
 def test_a_rare_class_gains_from_a_quantity_that_nearly_gives_it():
-    (new_x, _, new_y), gains = world(20_000, seed=9), []
-    for x, z, y in (world(800, seed) for seed in range(3)):
+    (new_x, _, new_y), gains = generated(20_000, seed=9), []
+    for x, z, y in (generated(800, seed) for seed in range(3)):
         with_z, twin = (clone(BOTH[0]).fit(x, y > 3.2, given) for given in (z, None))
         gains.append(auc(with_z, new_x, new_y > 3.2) - auc(twin, new_x, new_y > 3.2))
     assert np.mean(new_y > 3.2) < 0.03 and min(gains) > 0 and np.mean(gains) > 0.01
@@ -118,7 +118,7 @@ def test_on_many_rows_it_is_level_with_boosting():
 
 
 def test_far_values_are_followed():
-    x, z, y = world(400)
+    x, z, y = generated(400)
     amount = np.exp(1.2 * x[:, 0])
     model = fitted(np.c_[amount, x], y + amount, z + amount)
     far = np.c_[[1, 2 * amount.max()], np.zeros((2, 20))]
@@ -129,7 +129,7 @@ def test_far_values_are_followed():
 @pytest.mark.parametrize("code", [-999, 1e9])
 @pytest.mark.parametrize("where", ["x", "z"])
 def test_a_wild_value_costs_little(where, code, rows):
-    x, z, y = world(300)
+    x, z, y = generated(300)
     y = first(y, 200)
     clean = error(fitted(x, y, z))
     (x[:, -1] if where == "x" else z)[rows] = code
@@ -137,7 +137,7 @@ def test_a_wild_value_costs_little(where, code, rows):
 
 
 def test_if_no_label_is_negative_no_prediction_is():
-    x, z, y = world(200)
+    x, z, y = generated(200)
     assert (
         fitted(x, np.maximum(y, 0), z).predict(3 * x).min() == 0 > fitted(x, y, z).predict(x).min()
     )
@@ -145,7 +145,7 @@ def test_if_no_label_is_negative_no_prediction_is():
 
 def visits(patients, times, jitter, seed=0):
     rng = np.random.default_rng(seed)
-    x, z, y = (part.repeat(times, axis=0) for part in world(patients, seed))
+    x, z, y = (part.repeat(times, axis=0) for part in generated(patients, seed))
     return x + jitter * rng.normal(size=x.shape), z + jitter * rng.normal(size=z.shape), y > 0
 
 
@@ -169,7 +169,7 @@ def test_copies_and_the_order_of_the_rows_change_nothing():
 
 
 def test_a_weight_is_the_row_that_often_also_with_z_and_unlabelled_rows():
-    x, z, y = world(300)
+    x, z, y = generated(300)
     y, times = first(y, 100), np.random.default_rng(0).integers(4, size=300)
     weighted = clone(BOTH[1]).fit(x, y, z, sample_weight=times)
     assert weighted.n_unlabelled_ == np.count_nonzero(times[100:])
@@ -195,7 +195,7 @@ def test_a_table_of_counts_gives_its_own_shares():
 
 @pytest.mark.parametrize("is_routed", [False, True])
 def test_weights_and_groups_are_sliced_with_the_folds(is_routed):
-    x, z, y = world(120)
+    x, z, y = generated(120)
     more = {"privileged": z, "sample_weight": 1 + np.arange(120) % 3, "groups": np.arange(120) // 4}
     train, test = np.arange(80), np.arange(80, 120)
     with config_context(enable_metadata_routing=is_routed):
@@ -228,19 +228,19 @@ def test_compare_and_the_audit_pass_their_groups_on(monkeypatch, few_trees):
 
 
 def test_unlabelled_rows_with_a_good_z_cut_the_error():
-    x, z, y = world(1500)
+    x, z, y = generated(1500)
     model = fitted(x, first(y, 60), z)
     assert model.n_unlabelled_ == 1440 and error(model) < error(fitted(x[:60], y[:60])) / 4
 
 
 def test_a_direct_effect_of_x_is_kept():
-    x, _, y = world(1500)
+    x, _, y = generated(1500)
     noise = y - x @ WEIGHTS  # a z that predicts y well, and holds none of x's effect
     assert error(fitted(x, first(y, 100), noise)) < error(fitted(x[:100], y[:100])) / 2
 
 
 def test_with_a_useless_z_it_is_exactly_its_twin_as_a_rule():
-    x, z, y = world(200)
+    x, z, y = generated(200)
     twin, rng = fitted(x[:60], y[:60]).predict(x), np.random.default_rng(0)
     models = [fitted(x, first(y, 60), rng.permutation(z)) for _ in range(10)]
     ignored = [model for model in models if model.privileged_share_ == 0]
@@ -249,7 +249,7 @@ def test_with_a_useless_z_it_is_exactly_its_twin_as_a_rule():
 
 
 def test_a_row_with_neither_label_nor_z_changes_nothing():
-    x, z, y = world(400)
+    x, z, y = generated(400)
     more, fewer = (
         fitted(x, first(y, 60), first(z, 200)),
         fitted(x[:200], first(y, 60)[:200], z[:200]),
@@ -258,13 +258,13 @@ def test_a_row_with_neither_label_nor_z_changes_nothing():
 
 
 def test_an_empty_text_is_no_z_and_a_masked_label_is_no_label():
-    x, z, y = world(200)
+    x, z, y = generated(200)
     texts = [f"{value:.2f}" if at < 150 else "" for at, value in enumerate(z)]
     assert fitted(x, np.ma.array(y, mask=np.arange(200) >= 100), texts).n_unlabelled_ == 50
 
 
 def test_a_fit_that_fails_leaves_no_model():
-    x, z, y = world(40)
+    x, z, y = generated(40)
     model = fitted(x, y, z)
     with pytest.raises(ValueError, match="infinite"):
         model.fit(x * np.inf, 1000 * y, z)
@@ -273,7 +273,7 @@ def test_a_fit_that_fails_leaves_no_model():
 
 
 def test_the_score_takes_bands_and_refuses_other_rows():
-    x, z, y = world(60)
+    x, z, y = generated(60)
     x, bands = pd.DataFrame(x), pd.Series(pd.cut(y, 2))
     model = clone(BOTH[0]).fit(x, bands, z)
     assert model.score(x, bands) == np.mean(model.predict(x) == bands.to_numpy()) > 0.5
@@ -283,13 +283,13 @@ def test_the_score_takes_bands_and_refuses_other_rows():
 
 
 def test_labelled_rows_without_z_do_not_count_the_effect_twice():
-    x, z, y = world(1500)
+    x, z, y = generated(1500)
     z[50:400] = np.nan
     assert error(fitted(x, first(y, 400), z)) < error(fitted(x[:400], y[:400]))
 
 
 def test_it_warns_if_z_has_other_units_in_the_unlabelled_rows():
-    x, z, y = world(400)
+    x, z, y = generated(400)
     with warnings.catch_warnings(action="error"):
         fitted(x, first(y, 100), z)
     with pytest.warns(UserWarning, match="unlike those for the labelled") as caught:
@@ -298,20 +298,20 @@ def test_it_warns_if_z_has_other_units_in_the_unlabelled_rows():
 
 
 def test_it_warns_if_hardly_a_labelled_row_has_z():
-    x, z, y = world(100)
+    x, z, y = generated(100)
     with pytest.warns(UserWarning, match="Under 10 labelled rows have `privileged`"):
         assert fitted(x, y, first(z, 5)).privileged_share_ == 0
 
 
 def test_the_units_of_y_do_not_matter():
-    x, z, y = world(100)
+    x, z, y = generated(100)
     plain, tiny = (fitted(x, unit * y, z).predict(x) / unit for unit in (1, 2.0**-40))
     assert_allclose(plain, tiny)
 
 
 @pytest.mark.parametrize("cuts", [[1.5], [-1, 0, 2]])
 def test_the_probabilities_are_nearly_as_good_as_those_of_logistic_regression(cuts):
-    (x, z, y), (new_x, _, new_y) = world(600), world(3000, seed=1)
+    (x, z, y), (new_x, _, new_y) = generated(600), generated(3000, seed=1)
     y, new_y = np.digitize(y, cuts), np.digitize(new_y, cuts)
     ours = PrivilegedClassifier(random_state=0).fit(x, y, privileged=z).predict_proba(new_x)
     theirs = LogisticRegression().fit(x, y).predict_proba(new_x)
@@ -395,6 +395,6 @@ def test_own_models_are_blended_and_cross_validated_with_unlabelled_rows():
     ],
 )
 def test_bad_input_is_named(change, message):
-    x, z, y = world(40)
+    x, z, y = generated(40)
     with pytest.raises(ValueError, match=message):
         fitted(**{"x": pd.DataFrame(x), "y": y, "z": z} | change)
