@@ -40,8 +40,7 @@ def check_versions(saved: dict[str, str]) -> None:
     other = [name for name in saved if saved[name].split(".")[:2] != here[name].split(".")[:2]]
     if other:
         pins = " ".join(f"{name}=={saved[name]}" for name in other)
-        used = ", ".join(f"{name} {here[name]}" for name in other)
-        message = f"The model was not saved with {used}. For its own, run: pip install {pins}"
+        message = f"The model was saved under other versions. To match them: pip install {pins}"
         warnings.warn(message, OtherVersionsWarning, stacklevel=2)
 
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from lupi_book.claims.claim import Claim
-from lupi_book.contents import CHAPTERS, declared
+from lupi_book.contents import CHAPTERS, declared, has
 from lupi_book.runs.results import read_result
 
 
 def claims_of(chapter: str) -> tuple[Claim, ...]:
-    return tuple(declared(chapter, "claims", "CLAIMS"))
+    return tuple(declared(chapter, "claims", "CLAIMS")) if has(chapter, "claims") else ()
 
 
 def scoreboard(folder: Path | None = None, chapter: str | None = None) -> list[dict[str, str]]:

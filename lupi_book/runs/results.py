@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from lupi.errors import LupiError
+from lupi.errors import LupiError, listed
 from lupi.storage import read_json, replace_file, write_json
 from lupi_book.contents import CHAPTER_OF, declared, records_of
 
@@ -27,7 +27,9 @@ class Result:
     def arms(self) -> pd.DataFrame:
         """The `method` and what it was `given`, indexed by the names in the table's `arm`."""
         study, names = self.provenance["study"], self.table["arm"].unique()
-        known = declared(CHAPTER_OF[study], "arms", "ARMS")[study]
+        known = declared(CHAPTER_OF[study], "arms", "ARMS").get(study, {})
+        if unknown := [name for name in names if name not in known]:
+            raise LupiError(f"The ARMS of {study} lack {listed(unknown)}.")
         return pd.DataFrame([known[name] for name in names], pd.Index(names, name="arm"))
 
 

@@ -7,13 +7,14 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
 from tqdm import tqdm
 
-from lupi.errors import LupiError
+from lupi.errors import LupiError, MissingLibraryError
 from lupi.storage import read_json, write_json
 from lupi_book.contents import records_of
 from lupi_book.runs.batches import Batch, compute
@@ -43,6 +44,8 @@ def run_study(
     A finished result with these settings is returned as it is, and work with other settings is
     refused. With `replace`, both are discarded; unfinished work with these settings still resumes.
     """
+    if lacking := [name for name in study.libraries(settings) if not find_spec(name)]:
+        raise MissingLibraryError(" ".join(lacking))
     require_data(study.files(settings))
     partial = folder / f"{study.name}.partial"
     manifest = partial / "settings.json"

@@ -74,7 +74,8 @@ class Study(Generic[S]):
     `run(settings, cells, device)` gets up to `batch_cells` cells that differ only in their seed,
     or on a GPU, which wants larger stacks, up to `gpu_batch_cells`. Each row that it returns starts
     with its cell's values. Between them, the `checks` must repeat every arm of the record. A study
-    that is not `on_device` runs on the CPU, and may load no torch.
+    that is not `on_device` runs on the CPU, and may load no torch. `libraries` names any optional
+    ones that it imports only once it runs.
     """
 
     name: str
@@ -84,5 +85,6 @@ class Study(Generic[S]):
     batch_cells: int
     checks: Sequence[Check]
     files: Callable[[S], Sequence[DataFile]] = lambda settings: ()
+    libraries: Callable[[S], Sequence[str]] = lambda settings: ()
     on_device: bool = False
     gpu_batch_cells: int | None = None

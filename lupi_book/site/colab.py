@@ -43,7 +43,7 @@ WHEEL_CHECK = """\
 
 def install_cell(origin: Address | str, script: Path) -> str:
     """Return the first cell of a chapter. `origin` is an address, or else the name of a wheel."""
-    needed = ",".join(declared(script.stem, "", "EXTRAS"))
+    needed = ",".join(declared(script.stem, "", "EXTRAS", ()))
     extra = f"[{needed}]" if needed else ""
     if isinstance(origin, Address):
         return INSTALL.format(check="", requirement=f"lupi{extra} @ {origin.for_pip}")

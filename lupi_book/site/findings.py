@@ -27,7 +27,7 @@ class Finding(NamedTuple):
 
 
 def by_chapter() -> list[tuple[str, Finding]]:
-    return [(name, each) for name in CHAPTERS for each in declared(name, "finding", "FINDINGS")]
+    return [(name, each) for name in CHAPTERS for each in declared(name, "finding", "FINDINGS", ())]
 
 
 def findings(folder: Path | None = None) -> str:

@@ -49,7 +49,7 @@ def write_generated(target: Path, statuses: Mapping[str, str], folder: Path | No
 
 
 def _is_natural(entry: Mapping[str, str]) -> bool:
-    return bool(declared(entry["chapter"], "claims", "ON_NATURAL_DATA"))
+    return bool(declared(entry["chapter"], "claims", "ON_NATURAL_DATA", False))
 
 
 def _scoreboard(entries: Iterable[Mapping[str, str]]) -> str:

@@ -48,7 +48,7 @@ class Gain(NamedTuple):
 
 def gains(folder: Path | None = None) -> list[Gain]:
     """Return the gains in the book's order, from the results in `folder` or from the records."""
-    sources = filter(None, (declared(name, "finding", "gains") for name in CHAPTERS))
+    sources = filter(None, (declared(name, "finding", "gains", None) for name in CHAPTERS))
     return [gain for source in sources for gain in source(folder)]
 
 

@@ -109,6 +109,15 @@ def test_other_versions_are_named_once(is_readable, tmp_path, monkeypatch, capsy
     assert capsys.readouterr().err.count("pip install pandas==1.5.3 scikit-learn==1.2.2") == 1
 
 
+def test_they_are_named_if_the_model_loads_and_cannot_predict(tmp_path, monkeypatch, capsys):
+    rows = pd.read_csv(STORED / "saved" / "rows.csv").select_dtypes("number").dropna(axis=1)
+    model = lupi.DistillationClassifier().fit(rows, rows.index % 2, privileged=rows)
+    del model.student_[-1].intercept_
+    assert main(saved_elsewhere(model, tmp_path / "m.joblib", monkeypatch)) == 1
+    [said] = capsys.readouterr().err.splitlines()
+    assert "cannot predict" in said and "pip install pandas==1.5.3" in said
+
+
 @pytest.mark.parametrize("name", ESTIMATORS)
 def test_every_estimator_keeps_its_versions_and_nothing_else_of_them(name, tmp_path, monkeypatch):
     saved_elsewhere(model := getattr(lupi, name)(), tmp_path / "m.joblib", monkeypatch)

@@ -62,11 +62,18 @@ def test_a_study_with_no_network_runs(python):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("command", [[*AUDIT, "--jobs", "1"], ["-m", "lupi", "run", "synthetic"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        [*AUDIT, "--jobs", "1"],
+        *(["-m", "lupi", "run", name] for name in ("synthetic", "natural-tables", "audit-errors")),
+    ],
+)
 def test_a_command_that_needs_it_gives_the_line_before_any_work(python, command):
     done = python(*command)
     assert done.returncode == 1 and not done.stdout
     assert done.stderr.splitlines()[0] == f"lupi: This needs torch. To install it: {LINE}"
+    assert ("--quick" in done.stderr) == ("audit" in command)
 
 
 @pytest.mark.parametrize(

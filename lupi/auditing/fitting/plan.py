@@ -21,10 +21,7 @@ from lupi.methods.registry import METHODS
 FOR_ONE_CLASS = ("average_precision", "f1", "jaccard", "precision", "recall")
 # A kernel method's time grows faster than its rows. Each class beyond two is another problem.
 MAX_KERNEL_ROWS, MAX_KERNEL_ROWS_IN_ALL = 1_500, 3_000
-WITHOUT_TORCH = (
-    "Only {} needs it. A quick audit makes the same decision without: give --quick, or "
-    "quick=True in Python."
-)
+WITHOUT_TORCH = "A quick audit makes the same decision without it: give --quick, or quick=True."
 
 
 def choose_plan(
@@ -47,7 +44,7 @@ def choose_plan(
             kept[name] = _of_the_task(value, f"The method {quoted(name)}", problem)
         elif not (why := _objection(value, problem, scorer, by_default=methods is None)):
             if METHODS[value].lacks_torch:
-                raise MissingLibraryError("torch", WITHOUT_TORCH.format(METHODS[value].title))
+                raise MissingLibraryError("torch", *[WITHOUT_TORCH] * (methods is None))
             kept[name] = value
         elif methods is None:
             left_out.setdefault(why, []).append(METHODS[value].title)

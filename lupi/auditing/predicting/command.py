@@ -39,7 +39,12 @@ def run(options: argparse.Namespace) -> None:
         expected=columns_of(model),
     )
     day_first = options.date_order and options.date_order == "day-first"
-    answers, notes = scored(model, cells, options.decimal, day_first)
+    try:
+        answers, notes = scored(model, cells, options.decimal, day_first)
+    except Exception as error:  # objects of another release can fail in any way
+        if isinstance(error, LupiError) or not on_versions:
+            raise
+        raise LupiError(f"The model cannot predict ({error}). {on_versions[0]}") from error
     separator = "\t" if suffix == ".tsv" else ";" if cells.attrs["separator"] == ";" else ","
     text = as_text(cells, answers, separator)
     for note in [*on_versions, *cells.attrs["notes"], *notes]:

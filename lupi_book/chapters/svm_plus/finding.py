@@ -23,10 +23,10 @@ def _text(table: pd.DataFrame, digits: pd.DataFrame) -> str:
         over_sizes(digits).gain("svm", arm).mean for arm in ("svm_plus", "plus_shuffled")
     )
     return (
-        "**Where z is just more columns, SVM+ beat a hard margin, and hardly a soft one.** On "
-        "three "
-        f"small sets, it leads the released baseline by {points(min(hard))} to {points(max(hard))} "
-        f"points, and a tuned soft margin by {points(max(soft))} at most. On Vapnik and "
+        "**Where z is just more columns, SVM+ is hardly better than a tuned SVM.** On three small "
+        "sets, it leads the baseline in Momeni and Tatwawadi's code, an SVM with a hard margin, by "
+        f"{points(min(hard))} to {points(max(hard))} points. It leads an SVM with a tuned soft "
+        f"margin by {points(max(soft))} at most. On Vapnik and "
         f"Vashist's digits, with a protocol of our own, it leads by {points(poetic)} with their "
         f"poetic descriptions, and by {points(placebo)} with "
         "those shuffled."

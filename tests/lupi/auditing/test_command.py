@@ -1,4 +1,4 @@
-"""`lupi audit`. How files are read is tested in test_user_table.py."""
+"""`lupi audit`. How files are read is tested in test_reading.py."""
 
 import io
 import json

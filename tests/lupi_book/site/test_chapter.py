@@ -208,7 +208,7 @@ def test_every_folder_is_a_chapter_with_its_own_studies():
 def test_a_chapter_that_trains_networks_installs_torch(script):
     trains = any(load_study(study).on_device for study in chapter_module.own_runs(script.stem))
     imports = re.search(r"^(import torch|from lupi\.nets)", script.read_text("utf-8"), re.M)
-    assert "torch" in declared(script.stem, "", "EXTRAS") or not (trains or imports)
+    assert "torch" in declared(script.stem, "", "EXTRAS", ()) or not (trains or imports)
 
 
 def test_the_readme_gives_the_records_findings():

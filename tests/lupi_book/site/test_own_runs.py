@@ -53,7 +53,7 @@ def settings_in(source):
 @each_chapter
 def test_the_cell_of_parameters_changes_nothing_as_it_stands(script):
     settings = settings_in(parameters(script))
-    assert any(settings.values())
+    assert any(settings.values()), "Leave at least one setting that is not commented out."
     for mode in ("quick", "full"):
         given, plain = (Chapter(script.stem, mode, "cpu", each) for each in (settings, {}))
         assert all(given.own_settings(study) == plain.own_settings(study) for study in settings)

@@ -124,4 +124,5 @@ STUDY = Study(
     batch_cells=natural.REPEATS,
     checks=[_check("support2"), _check("star", methods=["split-target"])],
     files=lambda settings: registry.files(settings.tables),
+    libraries=lambda settings: ["torch"] * any(METHODS[m].needs_torch for m in settings.methods),
 )

@@ -66,4 +66,5 @@ STUDY = Study(
         )
     ],
     files=lambda settings: registry.files(settings.tables),
+    libraries=lambda settings: ["catboost"],
 )

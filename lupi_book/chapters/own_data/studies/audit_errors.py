@@ -98,4 +98,5 @@ STUDY = Study(
             scales=dict.fromkeys(GAINS, 1),
         ),
     ],
+    libraries=lambda settings: ["torch"] * (not settings.methods or "tram" in settings.methods),
 )
