@@ -124,5 +124,5 @@ def test_a_cluster_that_cannot_work_is_named(tmp_path, monkeypatch, capsys):
             assert message in capsys.readouterr().err
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert run(tmp_path, "--scheduler", "anywhere") == 1
-    assert '".[cluster]"' in capsys.readouterr().err
+    assert "pip install distributed" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
