@@ -53,6 +53,6 @@ METRICS: dict[str, Breakage] = {
     "trust-the-guesses": function(judging.judged, _uncorrected),
     "drop-bonferroni": function(evidence.bonferroni, lambda sound, _: sound(1)),
     "narrow-the-interval": function(
-        evidence.interval, lambda sound, values, *_: sound(values, 0.9)
+        evidence.around, lambda sound, mean, error, degrees, *_: sound(mean, error, degrees, 0.9)
     ),
 }
